@@ -1,0 +1,1 @@
+"""The few data types that every layer shares."""

@@ -1,0 +1,26 @@
+"""Writing files so that a kill or a full disk never leaves half of one."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+@contextmanager
+def atomic(target: Path) -> Iterator[Path]:
+    """Yield a path to write a file or folder to; it becomes `target` only when complete.
+
+    A file replaces an older one. A folder never replaces one that holds anything.
+    """
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".partial-", dir=target.parent) as scratch:
+        staged = Path(scratch) / target.name
+        yield staged
+        for path in (staged, *staged.rglob("*")):
+            descriptor = os.open(path, os.O_RDONLY)
+            try:
+                os.fsync(descriptor)
+            finally:
+                os.close(descriptor)
+        staged.replace(target)

@@ -1,0 +1,1 @@
+"""PyTorch networks, one a file. Only training imports them."""

@@ -1,0 +1,1 @@
+"""Depth threshold, gVar, hand crops and skeleton normalisation."""

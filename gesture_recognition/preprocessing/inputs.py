@@ -1,0 +1,103 @@
+"""From frames to the small images that are buffered, and from a clip to a network's inputs."""
+
+from collections.abc import Callable, Iterable
+from typing import Literal
+
+import cv2
+import numpy as np
+from pydantic import Field
+
+from ..core.clips import Clip
+from ..core.frames import Array, Frame, Hand
+from ..core.settings import Settings
+from . import depth, skeleton
+
+InputName = Literal["skeleton_2d", "skeleton_3d", "gvar", "hand_depth", "colour", "depth"]
+
+HAND_CROP, SCENE_COLOUR, SCENE_DEPTH = "hand_crop", "scene_colour", "scene_depth"
+_IMAGE_OF_INPUT = {"gvar": HAND_CROP, "hand_depth": HAND_CROP, "colour": SCENE_COLOUR, "depth": SCENE_DEPTH}
+
+
+class Preprocessing(Settings):
+    """Stored with a model, so that it meets live exactly what it was trained on."""
+
+    frames: int = Field(32, ge=4, le=128)
+    crop_side: int = Field(50, ge=16, le=256)
+    scene_side: int = Field(64, ge=16, le=256)
+    gvar_near_mm: int = Field(200, ge=0)
+    gvar_steps: int = Field(10, ge=1, le=100)
+    max_depth_m: float | None = Field(None, gt=0, description="3D-DGR's threshold")
+
+
+def images_for(inputs: Iterable[str]) -> frozenset[str]:
+    """The image stacks that a clip needs for these inputs."""
+    return frozenset(_IMAGE_OF_INPUT[name] for name in inputs if name in _IMAGE_OF_INPUT)
+
+
+def hand_crop(frame: Frame, hand: Hand, side: int) -> Array:
+    """The hand's depth alone; blank without depth."""
+    if frame.depth_mm is None:
+        return np.zeros((side, side), np.uint16)
+    hand_mm = depth.hand_depth_mm(depth.depth_under(frame.depth_mm, hand.pixels))
+    return depth.isolate_hand(depth.crop(frame.depth_mm, depth.hand_box(hand.pixels), side), hand_mm)
+
+
+def scene_images(frame: Frame, settings: Preprocessing) -> dict[str, Array]:
+    """The whole view in miniature, both images masked by the depth threshold."""
+    side = settings.scene_side
+    colour: Array = np.zeros((side, side, 3), np.uint8)
+    depth_mm: Array = np.zeros((side, side), np.uint16)
+    if frame.colour is not None:
+        colour = cv2.resize(frame.colour, (side, side), interpolation=cv2.INTER_AREA)
+    if frame.depth_mm is not None:
+        depth_mm = depth.resize_nearest(frame.depth_mm, side)
+        if settings.max_depth_m is not None:
+            limit_mm = settings.max_depth_m * 1000
+            colour, depth_mm = (depth.threshold(i, depth_mm, limit_mm) for i in (colour, depth_mm))
+    return {SCENE_COLOUR: colour, SCENE_DEPTH: depth_mm}
+
+
+def _skeleton_2d(clip: Clip, settings: Preprocessing) -> Array:
+    """(frames, 22, 2): the palm's path, then the 21 joints around the palm."""
+    joints = skeleton.normalise(clip.joints[np.isfinite(clip.joints[:, 0, 0])])[..., :2]
+    joints = skeleton.sample_evenly(joints, settings.frames)
+    palm = skeleton.palm_centre(joints)[:, None]
+    return np.concatenate([palm, 2 * (joints - palm)], axis=1)
+
+
+def _skeleton_3d(clip: Clip, settings: Preprocessing) -> Array:
+    """(frames, 21, 3) at even times."""
+    times = np.linspace(clip.time_s[0], clip.time_s[-1], settings.frames)
+    return skeleton.normalise(skeleton.resample(clip.time_s, clip.joints, times))
+
+
+def _stack(clip: Clip, name: str, settings: Preprocessing) -> Array:
+    return skeleton.sample_evenly(clip.images[name], settings.frames)
+
+
+def _crops(clip: Clip, settings: Preprocessing) -> Array:
+    if HAND_CROP in clip.images:
+        return _stack(clip, HAND_CROP, settings)
+    return np.zeros((settings.frames, settings.crop_side, settings.crop_side), np.uint16)
+
+
+def _gvar(clip: Clip, settings: Preprocessing) -> Array:
+    crops = _crops(clip, settings)
+    if HAND_CROP not in clip.images:
+        return crops
+    return depth.gvar(crops, near_mm=settings.gvar_near_mm, steps=settings.gvar_steps)
+
+
+_BUILDERS: dict[str, Callable[[Clip, Preprocessing], Array]] = {
+    "skeleton_2d": _skeleton_2d,
+    "skeleton_3d": _skeleton_3d,
+    "gvar": _gvar,
+    "hand_depth": _crops,
+    "colour": lambda clip, settings: _stack(clip, SCENE_COLOUR, settings),
+    "depth": lambda clip, settings: _stack(clip, SCENE_DEPTH, settings),
+}
+
+
+def build_inputs(clip: Clip, names: Iterable[str], settings: Preprocessing) -> dict[str, Array]:
+    """Images keep their units (grey levels, millimetres); each network scales its own."""
+    return {name: _BUILDERS[name](clip, settings) for name in names}
