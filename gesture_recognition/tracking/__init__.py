@@ -1,0 +1,1 @@
+"""Hands from colour, stable identities, and metric joints from depth."""

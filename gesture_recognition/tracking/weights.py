@@ -1,0 +1,65 @@
+"""Google's hand networks (Apache-2.0): taken once from their wheel, checked, and cached."""
+
+import hashlib
+import logging
+import os
+import subprocess
+import sys
+import tempfile
+import zipfile
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from ..core.errors import ModelError
+from ..core.files import atomic
+
+FOLDER_VARIABLE = "GESTURE_NETWORKS"
+PALM, LANDMARKS = "palm_detection_full.tflite", "hand_landmark_full.tflite"
+SHA256 = {
+    PALM: "1b14e9422c6ad006cde6581a46c8b90dd573c07ab7f3934b5589e7cea3f89a54",
+    LANDMARKS: "11c272b891e1a99ab034208e23937a8008388cf11ed2a9d776ed3d01d0ba00e3",
+}
+# The wheel is only unzipped, so this one serves every platform. Later ones hold no networks.
+_WHEEL = "mediapipe==0.10.21 --platform manylinux_2_28_x86_64 --python-version 3.11"
+_DOWNLOAD_TIMEOUT_S = 900
+
+
+def networks_folder(named: str = "") -> Path:
+    chosen = named or os.environ.get(FOLDER_VARIABLE)
+    return Path(chosen).expanduser() if chosen else user_cache_path("gesture_recognition")
+
+
+def _check(content: bytes, name: str, origin: str, cure: str) -> None:
+    if hashlib.sha256(content).hexdigest() != SHA256[name]:
+        raise ModelError(f"{origin} does not match its pinned checksum. {cure}")
+
+
+def _download(folder: Path) -> None:
+    """pip does the download, so the user's own index, proxy and certificates apply."""
+    logging.getLogger(__name__).warning("Fetching the hand networks (36 MB, once) into %s", folder)
+    cure = f"Try again online, or copy {PALM} and {LANDMARKS} into {folder}."
+    with tempfile.TemporaryDirectory() as scratch:
+        command = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "--dest", scratch]
+        command += ["--disable-pip-version-check", "--only-binary", ":all:", *_WHEEL.split()]
+        try:
+            subprocess.run(command, check=True, capture_output=True, timeout=_DOWNLOAD_TIMEOUT_S)
+            with zipfile.ZipFile(next(Path(scratch).glob("*.whl"))) as wheel:
+                for name in SHA256:
+                    content = wheel.read(f"mediapipe/modules/{name.rsplit('_', 1)[0]}/{name}")
+                    _check(content, name, f"The downloaded {name}", cure)
+                    with atomic(folder / name) as staged:
+                        staged.write_bytes(content)
+        except subprocess.CalledProcessError as error:
+            reason = error.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+            raise ModelError(f"pip could not fetch the hand networks ({reason}). {cure}") from error
+        except (OSError, KeyError, subprocess.TimeoutExpired, zipfile.BadZipFile) as error:
+            raise ModelError(f"Could not fetch the hand networks ({error}). {cure}") from error
+
+
+def network_file(name: str, folder: Path) -> Path:
+    path = folder / name
+    if not path.exists():
+        _download(folder)
+    _check(path.read_bytes(), name, str(path), "Delete it, and it will be fetched again.")
+    return path
