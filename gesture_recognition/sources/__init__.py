@@ -1,0 +1,1 @@
+"""Bags, videos, landmark recordings and the synthetic camera, all as frames."""
