@@ -1,0 +1,1 @@
+"""The windowed buffer, the spotters and the recognizer: hands in, gestures out."""

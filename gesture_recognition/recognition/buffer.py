@@ -1,0 +1,47 @@
+"""The last few seconds of one hand."""
+
+from collections import deque
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..core.clips import Clip
+from ..core.frames import NS_PER_S, Array, Hand
+
+WINDOW_S = 6.0
+"""The longest gesture."""
+_MAX_SAMPLES = 2048
+"""The window at over 300 Hz; it bounds memory when stamps crawl."""
+
+
+@dataclass(frozen=True)
+class Sample:
+    stamp_ns: int
+    hand: Hand
+    joints: Array
+    """Upright, mirrored, and with the camera's own movement taken out."""
+    images: dict[str, Array]
+    in_zone: bool
+
+
+class WindowedBuffer:
+    def __init__(self) -> None:
+        self.samples: deque[Sample] = deque(maxlen=_MAX_SAMPLES)
+
+    def append(self, sample: Sample) -> None:
+        self.samples.append(sample)
+        while sample.stamp_ns - self.samples[0].stamp_ns > WINDOW_S * NS_PER_S:
+            self.samples.popleft()
+
+    def between(self, start_ns: int, end_ns: int) -> list[Sample]:
+        return [sample for sample in self.samples if start_ns <= sample.stamp_ns <= end_ns]
+
+
+def to_clip(samples: list[Sample]) -> Clip:
+    """The images are spread evenly in time, as a clip's must be, whatever frames were lost."""
+    time_s = np.array([sample.stamp_ns - samples[0].stamp_ns for sample in samples]) / NS_PER_S
+    even = np.interp(np.linspace(0, time_s[-1], len(samples)), time_s, np.arange(len(samples)))
+    spread = [samples[index].images for index in np.rint(even).astype(int)]
+    names = set.intersection(*map(set, spread))
+    images = {name: np.stack([each[name] for each in spread]) for name in names}
+    return Clip(time_s, np.stack([sample.joints for sample in samples]), images)

@@ -1,0 +1,191 @@
+"""Frames with hands in, one event for each gesture out. Only stamps tell the time."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from ..core.errors import SettingsError, suggest
+from ..core.frames import NS_PER_S, Array, Event, Frame, Hand
+from ..core.labels import GESTURES
+from ..models.model import Model
+from ..preprocessing import inputs, skeleton
+from .buffer import Sample, WindowedBuffer, to_clip
+from .gate import Gate, logit, sigmoid, threshold_for
+from .settings import RecognizerSettings
+from .spotters import LearnedSpotter, Metronome, MotionSpotter, Proposal, Spotter, Step
+from .templates import Templates, TemplateSpotter
+from .view import View, in_zone
+
+FORGET_S = 1.5
+"""A hand unseen for this long is a new hand when it returns."""
+MAX_HANDS = 8
+_CROSSING_PALMS = 2.0
+_STRAIN_LOGITS = 6.0
+_MOST_WAIT_NS = 2 * NS_PER_S
+
+
+@dataclass
+class Track:
+    metronome: Metronome
+    spotter: Spotter
+    taught: TemplateSpotter | None
+    waiting: list[Event] = field(default_factory=list)
+    """Built-in gestures held back while a taught one may be under way."""
+    buffer: WindowedBuffer = field(default_factory=WindowedBuffer)
+    gate: Gate = field(default_factory=Gate)
+
+
+def check_vocabulary(model: Model, settings: RecognizerSettings) -> None:
+    known = model.description.gestures
+    for label in settings.gestures:
+        if label not in (*known, "all"):
+            raise SettingsError(f"gestures: the model has no '{label}'. {suggest(label, known)}")
+
+
+class Recognizer:
+    def __init__(self, model: Model, settings: RecognizerSettings | None = None) -> None:
+        self.model = model
+        self.settings = settings or RecognizerSettings()
+        check_vocabulary(model, self.settings)
+        self.tracks: dict[int, Track] = {}
+        self.candidates: list[Event] = []
+        """What the last frame considered, before the threshold and the vocabulary."""
+        self.stamp_ns = 0
+        self._templates = Templates(model.taught_gestures) if model.taught_gestures else None
+        self._geometry: object = None
+        self._view = View(0, mirrored=False)
+        self._camera_shift = np.zeros(3, np.float32)
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """What can be published."""
+        wanted = self.settings.gestures
+        return self.model.description.gestures if "all" in wanted else wanted
+
+    def process(self, frame: Frame) -> list[Event]:
+        self.candidates = []
+        if frame.stamp_ns == self.stamp_ns and self.tracks:
+            return []
+        self._forget(frame)
+        hands = {hand.id: hand for hand in (frame.hands or ())[:MAX_HANDS]}
+        for hand in hands.values():
+            self._remember(frame, hand)
+        threshold = threshold_for(self.model.description.decision.threshold, self.settings.sensitivity)
+        events = []
+        for hand_id, track in self.tracks.items():
+            joints = track.buffer.samples[-1].joints if hand_id in hands else None
+            for step in track.metronome.steps(frame.stamp_ns, joints):
+                for candidate in self._consider(track, step):
+                    self.candidates.append(candidate)
+                    if track.gate.admit(candidate, threshold):
+                        events.append(candidate)
+        # Unwanted gestures pass the gate too, so that their return strokes stay silent.
+        return [event for event in events if event.label in self.labels]
+
+    def _forget(self, frame: Frame) -> None:
+        """A looping bag or another camera mode must not look like a hand that jumped."""
+        geometry = (frame.size, frame.mirrored, self.settings.camera_rotation_deg)
+        if frame.stamp_ns < self.stamp_ns or geometry != self._geometry:
+            self.tracks = {}
+            self._view = View(self.settings.camera_rotation_deg, mirrored=frame.mirrored)
+        self.stamp_ns, self._geometry = frame.stamp_ns, geometry
+        oldest_ns = frame.stamp_ns - FORGET_S * NS_PER_S
+        self.tracks = {
+            hand_id: track
+            for hand_id, track in list(self.tracks.items())[-2 * MAX_HANDS :]
+            if track.buffer.samples[-1].stamp_ns > oldest_ns
+        }
+        if self.tracks:
+            self._camera_shift[:2] += frame.camera_shift
+        else:
+            self._camera_shift[:] = 0
+
+    def _remember(self, frame: Frame, hand: Hand) -> None:
+        settings, images = self.model.description.preprocessing, {}
+        if inputs.HAND_CROP in self.model.images and frame.depth_mm is not None:
+            images[inputs.HAND_CROP] = inputs.hand_crop(frame, hand, settings.crop_side)
+        if self.model.images - {inputs.HAND_CROP}:
+            images |= inputs.scene_images(frame, settings)
+        joints = self._view.joints(hand.pixels - self._camera_shift)
+        if hand.id not in self.tracks:
+            taught = TemplateSpotter(self._templates) if self._templates else None
+            self.tracks[hand.id] = Track(Metronome(frame.stamp_ns, joints), self._new_spotter(), taught)
+        images = {name: self._view.image(image) for name, image in images.items()}
+        sample = Sample(frame.stamp_ns, hand, joints, images, in_zone(frame, hand, self.settings))
+        self.tracks[hand.id].buffer.append(sample)
+
+    def _new_spotter(self) -> Spotter:
+        if self.model.spotter is None:
+            return MotionSpotter()
+        return LearnedSpotter(self.model.spotter, self.model.description.decision.proposal_floor)
+
+    def _consider(self, track: Track, step: Step) -> list[Event]:
+        """The candidates that are due at this step."""
+        proposal = track.spotter.step(step) if self.model.description.built_in else None
+        if proposal and (samples := self._window(track, proposal.start_ns)):
+            classified = self.model.classify(to_clip(samples), _handedness(samples))
+            span = (samples[0].stamp_ns, proposal.end_ns)
+            track.waiting.append(describe_event(*self._fuse(classified, proposal), samples, span, self.stamp_ns))
+        due = []
+        if track.taught:
+            match = track.taught.step(step)
+            if match and (samples := self._window(track, match.start_ns)):
+                evidence = logit(self.model.description.decision.threshold) + _STRAIN_LOGITS * (1 - match.strain)
+                span = (match.start_ns, match.end_ns)
+                due.append(describe_event(match.label, sigmoid(evidence), samples, span, self.stamp_ns))
+                # Built-in gestures seen along the way were strokes of the taught one.
+                track.waiting = [e for e in track.waiting if match.strain > 1 or e.end_ns < match.start_ns]
+            if (
+                track.taught.is_under_way
+                and not match
+                and all(step.stamp_ns - e.end_ns < _MOST_WAIT_NS for e in track.waiting)
+            ):
+                return []
+        due, track.waiting = [replace(e, stamp_ns=self.stamp_ns) for e in track.waiting] + due, []
+        return due
+
+    def _window(self, track: Track, start_ns: int) -> list[Sample]:
+        """The hand since `start_ns`; nothing if it does not count."""
+        samples = track.buffer.between(start_ns, self.stamp_ns)
+        if len(samples) < 3 or 2 * sum(sample.in_zone for sample in samples) < len(samples):
+            return []
+        others = (other.buffer for other in self.tracks.values() if other is not track)
+        return [] if any(_crossed(samples, other) for other in others) else samples
+
+    def _fuse(self, classified: Array, proposal: Proposal) -> tuple[str, float]:
+        decision, labels = self.model.description.decision, self.model.labels
+        evidence = np.array([decision.classifier_weight * logit(p) for p in classified])
+        if proposal.scores is not None and self.model.description.spotter == "own":
+            spotted = [logit(proposal.scores[GESTURES.index(label)]) for label in labels]
+            evidence += decision.spotter_weight * np.array(spotted)
+        best = int(evidence.argmax())
+        return labels[best], sigmoid(float(evidence[best]) + decision.bias)
+
+
+def describe_event(
+    label: str, confidence: float, samples: list[Sample], span_ns: tuple[int, int], stamp_ns: int
+) -> Event:
+    hand = samples[-1].hand
+    measured = next((s.hand for s in reversed(samples) if not np.isnan(s.hand.points_m[0, 0])), hand)
+    x, y, z = skeleton.palm_centre(measured.points_m).tolist()
+    return Event(label, confidence, stamp_ns, *span_ns, hand.id, _handedness(samples), (x, y, z))
+
+
+def _handedness(samples: list[Sample]) -> str:
+    """The tracker's word or, failing that, what the joints show."""
+    if stated := samples[-1].hand.handedness:
+        return stated
+    side = skeleton.rightness(np.stack([sample.joints for sample in samples])).mean()
+    return "right" if side > 0 else "left" if side < 0 else ""
+
+
+def _crossed(samples: list[Sample], other: WindowedBuffer) -> bool:
+    """Whether another hand moved past or with this one: clapping and crossing are not commands."""
+    theirs = {s.stamp_ns: s.joints for s in other.between(samples[0].stamp_ns, samples[-1].stamp_ns)}
+    together = np.array([(s.joints, theirs[s.stamp_ns]) for s in samples if s.stamp_ns in theirs])
+    if len(together) < 2:
+        return False
+    paths = skeleton.palm_centre(together)[..., :2] / np.median(skeleton.palm_size(together))
+    own_travel, their_travel = np.linalg.norm(np.ptp(paths, axis=0), axis=1)
+    nearest = np.linalg.norm(paths[:, 0] - paths[:, 1], axis=1).min()
+    return bool(nearest < _CROSSING_PALMS and their_travel > max(own_travel / 2, 0.7))
