@@ -1,0 +1,3 @@
+# The same on 28 classes.
+extends: benchmark-14
+classes: 28

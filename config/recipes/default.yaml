@@ -1,0 +1,23 @@
+# Our spotter and classifier, trained on streams stitched from every source.
+network: motion_fusion
+schedule: {epochs: 14, batch_size: 48, learning_rate: 0.002, weight_decay: 0.05, warmup_epochs: 0.5}
+label_smoothing: 0.03
+streams:
+  schedule:
+    {epochs: 32, batch_size: 16, learning_rate: 0.003, weight_decay: 0.05, warmup_epochs: 0.5, max_gradient_norm: 10}
+  mix:
+    shrec: 0.24
+    cued: 0.07
+    cued_pairs: 0.04
+    swipes: 0.04
+    sfinge: 0.05
+    sfinge_held: 0.015
+    idle: 0.09
+    signs: 0.14
+    held: 0.005
+    invented_gestures: 0.15
+    tracked_gestures: 0.08
+    edges: 0.03
+    drifts: 0.015
+    fidgets: 0.02
+    pose_changes: 0.015

@@ -1,0 +1,1 @@
+"""Endless training streams, stitched from recorded and synthetic episodes."""
