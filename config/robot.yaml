@@ -1,0 +1,22 @@
+# Show a victory sign to arm, then command with the same hand.
+arming: {wake_pose: victory, armed_s: 8}
+
+actions:
+  - gesture: swipe_right
+    publish: {topic: command, type: std_msgs/msg/String, message: {data: next}}
+  - gesture: swipe_left
+    publish: {topic: command, type: std_msgs/msg/String, message: {data: previous}}
+  - pose: love_you
+    call: {service: go_home, type: std_srvs/srv/Trigger}
+
+# The robot moves only while one of these poses is held.
+teleop:
+  topic: cmd_vel
+  stamped: false
+  max_speed_m_s: 0.25
+  max_turn_rad_s: 0.6
+  poses:
+    thumb_up: {forward_m_s: 0.2}
+    thumb_down: {forward_m_s: -0.1}
+    pointing: {turn_left_rad_s: 0.5}
+    ok: {turn_left_rad_s: -0.5}

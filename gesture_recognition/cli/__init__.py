@@ -1,0 +1,1 @@
+"""The `gesture` command, one file a verb. Verbs import their work only when run."""

@@ -1,0 +1,1 @@
+"""What the robot, home and keyboard nodes decide, without ROS."""

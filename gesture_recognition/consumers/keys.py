@@ -1,0 +1,42 @@
+"""Gestures as key presses."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from pydantic import Field
+
+from ..core.errors import SettingsError, suggest
+from .arming import ConsumerSettings
+
+
+class KeySettings(ConsumerSettings):
+    gestures: dict[str, str] = Field(default_factory=dict, description="each one's keys, such as alt+left")
+
+    def gestures_used(self) -> Iterable[tuple[str, str]]:
+        return [("gestures", name) for name in self.gestures]
+
+
+class Keyboard:
+    def __init__(self, settings: KeySettings) -> None:
+        try:
+            from pynput import keyboard  # noqa: PLC0415 - it connects to the display as it loads
+        except ModuleNotFoundError as error:
+            raise SettingsError("Key presses need pynput. In the checkout, run: pip install '.[keys]'") from error
+        except ImportError as error:
+            raise SettingsError(
+                "Key presses need an X11 session. Set DISPLAY; see docs/consumers.md for Wayland."
+            ) from error
+        self._controller = keyboard.Controller()
+        named: dict[str, Any] = {**keyboard.Key.__members__, "super": keyboard.Key.cmd, "plus": "+", "minus": "-"}
+        self.chords: dict[str, list[Any]] = {}
+        for label, chord in settings.gestures.items():
+            names = [name.strip().lower() for name in chord.split("+")]
+            for name in names:
+                if len(name) != 1 and name not in named:
+                    raise SettingsError(f"gestures.{label}: there is no key '{name}'. {suggest(name or 'plus', named)}")
+            self.chords[label] = [named.get(name, name) for name in names]
+
+    def press(self, label: str) -> None:
+        *modifiers, key = self.chords[label]
+        with self._controller.pressed(*modifiers):
+            self._controller.tap(key)

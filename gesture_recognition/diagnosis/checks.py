@@ -1,0 +1,105 @@
+"""Plain-word findings about a stream of frames, whether recorded or live."""
+
+import itertools
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from ..core.errors import SourceError
+from ..core.frames import NS_PER_S, Frame
+from ..core.problems import Problems
+from ..preprocessing.skeleton import palm_size
+from ..recognition.pipeline import with_hands
+from ..recognition.view import range_m
+from ..sources.bag_files import BagFile
+from ..sources.messages import COMPRESSED_IMAGE
+from ..sources.source import Source
+from ..sources.topics import COLOUR_INFO, DEPTH, choose_topics
+
+_MOST_FRAMES = 3600
+_NEAREST_M, _FARTHEST_M, _SMALLEST_PALM_PIXELS = 0.22, 2.5, 12
+_SLOWEST_HZ = 8
+_COLOUR_PROFILE = "rgb_camera.color_profile:=640x480x30"
+
+
+@dataclass
+class Findings:
+    notes: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+
+def examine_topics(topics: Mapping[str, str], findings: Findings) -> None:
+    roles = choose_topics(topics)
+    findings.notes += [f"{role}: {name}" for role, name in roles.items()]
+    lossy = [n for n, kind in topics.items() if kind == COMPRESSED_IMAGE and "depth" in n and n.endswith("/compressed")]
+    if DEPTH not in roles and lossy:
+        findings.problems.append(
+            f"{lossy[0]} is compressed like a photograph, so it holds no distances. "
+            f"Use {lossy[0]}Depth or the raw topic."
+        )
+    elif DEPTH not in roles:
+        findings.notes.append("There is no depth. Gestures work without it; positions and pointing do not.")
+    elif COLOUR_INFO not in roles:
+        findings.notes.append("There is no camera_info. Gestures work without it; positions and pointing do not.")
+
+
+def _examine_hands(rows: list[tuple[float, float, bool]], findings: Findings) -> None:
+    distance_m, palm_pixels, in_blind_spot = np.median(rows, axis=0)
+    if distance_m < _NEAREST_M or (in_blind_spot and distance_m < 0.6):
+        findings.problems.append(
+            f"The hand is too near (about {distance_m:.2f} m) for the camera to measure. "
+            "Move back to between 0.5 and 2 m."
+        )
+    elif distance_m > _FARTHEST_M or palm_pixels < _SMALLEST_PALM_PIXELS:
+        findings.problems.append(
+            f"The hand is too far (about {distance_m:.1f} m; its palm is {palm_pixels:.0f} pixels). "
+            "Come within 2 m, or raise the camera's resolution."
+        )
+    elif in_blind_spot:
+        findings.problems.append("Depth is missing on the hand. Check that it is aligned: align_depth.enable:=true.")
+    else:
+        findings.notes.append(f"A hand is seen at about {distance_m:.1f} m.")
+
+
+def examine_frames(frames: Iterable[Frame], findings: Findings) -> None:
+    stamps_ns, hands = [], []
+    for frame in with_hands(itertools.islice(frames, _MOST_FRAMES)):
+        stamps_ns.append(frame.stamp_ns)
+        measurable = frame.depth_mm is not None and frame.intrinsics is not None
+        hands += [
+            (range_m(frame, hand), float(palm_size(hand.pixels)), measurable and bool(np.isnan(hand.points_m).all()))
+            for hand in frame.hands or ()
+        ]
+    if len(stamps_ns) < 2:
+        findings.problems.append(f"Only {len(stamps_ns)} usable frames came. A gesture needs a second or so of them.")
+        return
+    rate_hz = NS_PER_S / max(float(np.median(np.diff(stamps_ns))), 1)
+    if rate_hz < _SLOWEST_HZ:
+        findings.problems.append(f"Frames come at {rate_hz:.1f} Hz, and gestures need 10. Set {_COLOUR_PROFILE}.")
+    else:
+        findings.notes.append(f"{len(stamps_ns)} frames at {rate_hz:.0f} Hz.")
+    if hands:
+        _examine_hands(hands, findings)
+    else:
+        findings.problems.append("No hand was seen. Hold one up in good light, between 0.5 and 2 m from the camera.")
+
+
+def examine_recording(path: Path, camera: str) -> Findings:
+    findings = Findings()
+    try:
+        source = Source(path, camera=camera, problems=Problems(findings.problems.append))
+        if source.is_bag:
+            with BagFile(path, source.problems) as bag:
+                examine_topics({n: kind for n, kind in bag.topics.items() if camera in n}, findings)
+                silent = choose_topics(bag.declared).items() - choose_topics(bag.topics).items()
+                findings.problems += [
+                    f"{name} has no messages. Check its publisher, then record again."
+                    for _, name in sorted(silent)
+                    if name not in bag.topics
+                ]
+        examine_frames(source.frames(), findings)
+    except SourceError as error:
+        findings.problems.append(str(error))
+    return findings

@@ -1,0 +1,1 @@
+"""The ROS nodes, one a file. Nothing else imports rclpy."""

@@ -1,0 +1,65 @@
+"""The recognizer's debug image and RViz markers, made only while someone subscribes."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from rclpy.node import Node
+from sensor_msgs.msg import Image
+from std_msgs.msg import ColorRGBA
+from visualization_msgs.msg import Marker, MarkerArray
+
+from ..core.frames import NS_PER_S, Array, Event, Frame
+from ..display.overlay import Overlay
+from ..preprocessing.skeleton import BONES
+from ..recognition.holds import PoseEvent
+from ..recognition.pointing import Ray
+from ..recognition.recognizer import Recognizer
+from .interfaces import build
+
+_RAY_LENGTH_M = 2.0
+
+
+def _marker(frame: Frame, namespace: str, number: int, kind: int) -> Marker:
+    marker = Marker(header=build.header(frame.stamp_ns, frame.frame_id), ns=namespace, id=number % (1 << 31), type=kind)
+    marker.color = (
+        ColorRGBA(r=0.3, g=0.9, b=0.5, a=1.0) if namespace == "hands" else ColorRGBA(r=1.0, g=0.8, b=0.2, a=1.0)
+    )
+    return marker
+
+
+def _lines(frame: Frame, namespace: str, number: int, ends_m: Array) -> Marker:
+    marker = _marker(frame, namespace, number, Marker.LINE_LIST)
+    marker.points = [build.point(end) for end in ends_m.reshape(-1, 3).tolist()]
+    marker.scale.x, marker.lifetime.nanosec = 0.006, NS_PER_S // 4
+    return marker
+
+
+def _caption(frame: Frame, event: Event) -> Marker:
+    marker = _marker(frame, "gestures", event.hand_id, Marker.TEXT_VIEW_FACING)
+    x, y, z = event.position_m
+    marker.pose.position, marker.text = build.point((x, y - 0.15, z)), event.label
+    marker.scale.z, marker.lifetime.sec = 0.05, 2
+    return marker
+
+
+class DebugViews:
+    def __init__(self, node: Node) -> None:
+        self._images = node.create_publisher(Image, "~/debug_image", 1)
+        self._markers = node.create_publisher(MarkerArray, "~/markers", 10)
+        self._overlay = Overlay()
+
+    def is_watched(self) -> bool:
+        return bool(self._images.get_subscription_count() or self._markers.get_subscription_count())
+
+    def show(
+        self, frame: Frame, recognizer: Recognizer, events: Sequence[Event], poses: Sequence[PoseEvent], ray: Ray | None
+    ) -> None:
+        if self._images.get_subscription_count():
+            self._images.publish(build.image(frame, self._overlay.draw(frame, recognizer, events, poses)))
+        if self._markers.get_subscription_count():
+            hands = [hand for hand in frame.hands or () if np.isfinite(hand.points_m).all()]
+            markers = [_lines(frame, "hands", hand.id, hand.points_m[BONES]) for hand in hands]
+            markers += [_caption(frame, event) for event in events if np.isfinite(event.position_m).all()]
+            if ray:
+                markers.append(_lines(frame, "pointing", 0, ray.origin_m + np.outer([0, _RAY_LENGTH_M], ray.direction)))
+            self._markers.publish(MarkerArray(markers=markers))

@@ -1,0 +1,46 @@
+"""Starting nodes in one process, and stopping them cleanly."""
+
+import signal
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import rclpy
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.logging import get_logger
+from rclpy.node import Node
+from rclpy.signals import SignalHandlerOptions
+
+from ..core.errors import GestureError
+
+_stopping = False
+
+
+def stop(*_: object) -> None:
+    """End the process after the callback that is running."""
+    global _stopping  # noqa: PLW0603 - a signal handler can only set a flag
+    _stopping = True
+
+
+def run(create: Callable[[], Sequence[Any]]) -> None:
+    """ROS outlives a signal here, so that each node's `destroy_node` can still publish."""
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, stop)
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    nodes: Sequence[Node] = ()
+    try:
+        nodes, executor = create(), SingleThreadedExecutor()
+        for node in nodes:
+            executor.add_node(node)
+        while not _stopping:
+            executor.spin_once(timeout_sec=0.2)
+    except GestureError as error:
+        get_logger("gesture_recognition").fatal(str(error))
+        sys.exit(1)
+    finally:
+        for node in nodes:
+            node.destroy_node()
+        rclpy.shutdown()
+        # Python restores the default handlers as it exits, and launch may send a second signal.
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, signal.SIG_IGN)
