@@ -1,7 +1,8 @@
-"""Labelled streams built from the public data sets, and the hardships that they are put through."""
+"""Labelled streams built from the public data sets."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -9,8 +10,9 @@ import numpy as np
 from gesture_recognition.core.clips import Clip
 from gesture_recognition.core.frames import NS_PER_S, Array, Frame, Hand
 from gesture_recognition.core.truth import Truth
-from gesture_recognition.preprocessing import depth, skeleton
+from gesture_recognition.preprocessing import depth
 from gesture_recognition.preprocessing.inputs import HAND_CROP
+from gesture_recognition.sources.landmarks import read_recording
 from gesture_recognition.training.datasets.webcams import CUE_LEAD_S
 from gesture_recognition.training.streams.stitching import bridge
 
@@ -50,6 +52,11 @@ def of_clip(clip: Clip, truths: Sequence[Truth] = ()) -> Stream:
     return Stream(clip.person, clip.time_s, clip.joints, truths)
 
 
+def of_recording(path: Path) -> Stream:
+    recording = read_recording(path)
+    return of_clip(recording.clip(), [Truth(label, when_s) for when_s, label in recording.cues])
+
+
 def join(name: str, clips: Sequence[Clip], rng: np.random.Generator, *, cued: bool = False) -> Stream:
     """Between clips the hand rests, glides to the next one's first pose, and rests again."""
     times: list[float] = []
@@ -85,15 +92,3 @@ def join_by_person(clips: Sequence[Clip], *, cued: bool = False) -> list[Stream]
         join(person, [clip for clip in shuffled if clip.person == person], rng, cued=cued)
         for person in sorted({clip.person for clip in clips})
     ]
-
-
-def refilmed(stream: Stream, rate_hz: float) -> Stream:
-    """Another frame rate, with stamps that jitter by a fifth of a frame and 5% of frames lost."""
-    rng = np.random.default_rng(0)
-    ticks = np.arange(stream.time_s[-1] * rate_hz)
-    time_s = np.append(0, (ticks + rng.uniform(-0.2, 0.2, len(ticks)))[1:][rng.random(len(ticks) - 1) > 0.05])
-    time_s /= rate_hz
-    joints = skeleton.resample(stream.time_s, stream.joints, time_s, max_gap_s=0.11)
-    nearest = np.searchsorted(stream.time_s, time_s).clip(max=len(stream.time_s) - 1)
-    crops = stream.crops and [stream.crops[index] for index in nearest]
-    return replace(stream, time_s=time_s, joints=joints, crops=crops)

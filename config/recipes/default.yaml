@@ -1,10 +1,10 @@
 # Our spotter and classifier, trained on streams stitched from every source.
 network: motion_fusion
-schedule: {epochs: 14, batch_size: 48, learning_rate: 0.002, weight_decay: 0.05, warmup_epochs: 0.5}
+schedule: {epochs: 18, batch_size: 48, learning_rate: 0.002, weight_decay: 0.05, warmup_epochs: 0.5}
 label_smoothing: 0.03
 streams:
   schedule:
-    {epochs: 32, batch_size: 16, learning_rate: 0.003, weight_decay: 0.05, warmup_epochs: 0.5, max_gradient_norm: 10}
+    {epochs: 56, batch_size: 16, learning_rate: 0.003, weight_decay: 0.05, warmup_epochs: 0.5, max_gradient_norm: 10}
   mix:
     shrec: 0.24
     cued: 0.07
@@ -15,7 +15,8 @@ streams:
     idle: 0.09
     signs: 0.14
     held: 0.005
-    invented_gestures: 0.15
+    invented_gestures: 0.14
+    passing_swipes: 0.025
     tracked_gestures: 0.08
     edges: 0.03
     drifts: 0.015

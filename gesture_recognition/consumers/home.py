@@ -50,7 +50,7 @@ class HomeBridge:
         self._settings, self._problems = settings, Problems(say)
         self._base = f"gesture_recognition/{settings.device_id}"
         self._labels: list[str] = []
-        self._armed = False
+        self._armed = self._refused = False
         self._lock = threading.Lock()
         client = self._client = Client(CallbackAPIVersion.VERSION2, clean_session=True)
         if settings.username:
@@ -69,7 +69,9 @@ class HomeBridge:
         )
         unreachable = f"Cannot reach the broker at {settings.host}:{port}; retrying. {cure}"
         client.on_connect_fail = lambda *_: self._problems.report("unreachable", unreachable)
-        client.on_disconnect = lambda *a: self._problems.report("unreachable", unreachable) if a[3].is_failure else None
+        client.on_disconnect = lambda *a: (
+            self._problems.report("unreachable", unreachable) if a[3].is_failure and not self._refused else None
+        )
         client.on_connect, client.on_message = self._on_connect, self._on_status
         client.will_set(f"{self._base}/availability", "offline", retain=True)
         client.reconnect_delay_set(1, 8)
@@ -77,7 +79,8 @@ class HomeBridge:
         client.loop_start()
 
     def _on_connect(self, client: Client, _data: Any, _flags: Any, reason: Any, _properties: Any) -> None:
-        if reason.is_failure:
+        self._refused = reason.is_failure
+        if self._refused:
             self._problems.report(
                 "login",
                 f"The broker refused the login ({reason}). Check username, and password_file or {PASSWORD_VARIABLE}.",

@@ -1,5 +1,6 @@
 """Gestures as key presses."""
 
+import string
 from collections.abc import Iterable
 from typing import Any
 
@@ -28,6 +29,8 @@ class Keyboard:
             ) from error
         self._controller = keyboard.Controller()
         named: dict[str, Any] = {**keyboard.Key.__members__, "super": keyboard.Key.cmd, "plus": "+", "minus": "-"}
+        # Given as characters, letters would go to the window alone, past the desktop's own shortcuts.
+        named |= {key: keyboard.KeyCode.from_vk(ord(key)) for key in string.ascii_lowercase + string.digits}
         self.chords: dict[str, list[Any]] = {}
         for label, chord in settings.gestures.items():
             names = [name.strip().lower() for name in chord.split("+")]

@@ -30,7 +30,8 @@ class Intrinsics:
     def project(self, points_m: Array) -> Array:
         """Turn (..., 3) points in the optical frame into (..., 2) pixels."""
         pixels: Array = points_m[..., :2] / points_m[..., 2:] * (self.fx, self.fy)
-        return pixels + np.array((self.cx, self.cy))
+        pixels += (self.cx, self.cy)
+        return pixels
 
     def unproject(self, pixels: Array, depth_m: Array) -> Array:
         rays = (pixels[..., :2] - (self.cx, self.cy)) / (self.fx, self.fy)

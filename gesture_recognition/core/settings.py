@@ -3,8 +3,9 @@
 from pathlib import Path
 from typing import Any, TypeVar
 
-import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from .errors import SettingsError, suggest
 
@@ -40,14 +41,19 @@ def parse_settings(kind: type[S], values: object, origin: str) -> S:
         raise SettingsError(f"{origin}: {message}") from error
 
 
+def parse_yaml(content: bytes | str) -> Any:
+    """YAML 1.2: a repeated key is an error, `on` is text, and `1e-3` is a number."""
+    return YAML(typ="safe", pure=True).load(content)
+
+
 def read_yaml(path: Path) -> Any:
     try:
         if path.stat().st_size > MAX_SETTINGS_BYTES:
             raise SettingsError(f"{path} is over 1 MB, too large for settings. Check the path.")
-        return yaml.safe_load(path.read_bytes()) or {}
+        return parse_yaml(path.read_bytes()) or {}
     except OSError as error:
         raise SettingsError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
-    except (yaml.YAMLError, RecursionError) as error:
+    except (YAMLError, RecursionError) as error:
         raise SettingsError(f"{path} is not valid YAML (indent with spaces): {error}") from error
 
 

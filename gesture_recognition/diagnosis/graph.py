@@ -69,7 +69,7 @@ def examine_graph(graph: Mapping[str, Topic], camera: str, findings: Findings) -
             "check that ROS_DOMAIN_ID is the same in both terminals."
         )
         return
-    prefix = "/" + source.split("/")[1]
+    prefix = source.rsplit("/", 2)[0] or "/"
     if GESTURE not in live.values():
         findings.problems.append(f"The recognizer is not running. Run `{_LAUNCH} camera:={prefix}`.")
     elif not any(subscriber.node in _OUR_NODES for subscriber in graph[source].subscribers):

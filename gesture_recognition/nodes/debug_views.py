@@ -14,7 +14,7 @@ from ..preprocessing.skeleton import BONES
 from ..recognition.holds import PoseEvent
 from ..recognition.pointing import Ray
 from ..recognition.recognizer import Recognizer
-from .interfaces import build
+from .interfaces import advertise, build
 
 _RAY_LENGTH_M = 2.0
 
@@ -44,8 +44,8 @@ def _caption(frame: Frame, event: Event) -> Marker:
 
 class DebugViews:
     def __init__(self, node: Node) -> None:
-        self._images = node.create_publisher(Image, "~/debug_image", 1)
-        self._markers = node.create_publisher(MarkerArray, "~/markers", 10)
+        self._images = advertise(node, Image, "~/debug_image", 1)
+        self._markers = advertise(node, MarkerArray, "~/markers", 10)
         self._overlay = Overlay()
 
     def is_watched(self) -> bool:

@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import Field
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.subscription import SubscriptionEventCallbacks
 
 from ..core.frames import Frame
 from ..core.problems import Problems
@@ -111,7 +112,10 @@ class Feed:
 
     def _listen(self, role: str, name: str, kind: str, qos: QoSProfile) -> None:
         callback = functools.partial(self._receive, role, name)
-        self._subscriptions.append(self._node.create_subscription(interface(kind), name, callback, qos))
+        events = SubscriptionEventCallbacks(use_default_callbacks=False)
+        self._subscriptions.append(
+            self._node.create_subscription(interface(kind), name, callback, qos, event_callbacks=events)
+        )
 
     def _receive(self, role: str, name: str, message: Any) -> None:
         self.received[name] = self.received.get(name, 0) + 1

@@ -21,7 +21,7 @@ from . import runner
 from .debug_views import DebugViews
 from .feed import Feed, FeedSettings
 from .health import Health
-from .interfaces import EVENTS, LATCHED, build, interface
+from .interfaces import LATCHED, advertise, build, interface
 from .parameters import declare
 
 
@@ -29,10 +29,10 @@ class GestureRecognizerNode(Node):
     def __init__(self, *, subscribe: bool = True) -> None:
         """Without `subscribe`, a tracker in this process calls `on_frame`."""
         super().__init__("gesture_recognizer")
-        self._gestures = self.create_publisher(interface(GESTURE), "gesture", EVENTS)
-        self._poses = self.create_publisher(interface(HELD_POSE), "held_pose", EVENTS)
-        self._rays = self.create_publisher(PoseStamped, "pointing", EVENTS)
-        self._vocabulary = self.create_publisher(interface(VOCABULARY), "vocabulary", LATCHED)
+        self._gestures = advertise(self, interface(GESTURE), "gesture")
+        self._poses = advertise(self, interface(HELD_POSE), "held_pose")
+        self._rays = advertise(self, PoseStamped, "pointing")
+        self._vocabulary = advertise(self, interface(VOCABULARY), "vocabulary", LATCHED)
         self._views, self._pointer = DebugViews(self), Pointer()
         self._roles, self._frame_id, self.enabled = [HAND_JOINTS], "", True
         settings = declare(self, RecognizerSettings, self._configure)

@@ -11,7 +11,7 @@ from ..tracking.tracker import HandTracker, TrackerSettings
 from . import runner
 from .feed import Feed, FeedSettings
 from .health import Health
-from .interfaces import EVENTS, build, interface
+from .interfaces import advertise, build, interface
 from .parameters import declare
 
 
@@ -32,7 +32,7 @@ class HandTrackerNode(Node):
         super().__init__("hand_tracker")
         settings = declare(self, TrackerParameters)
         self._tracker, self._listener = HandTracker(settings), listener
-        self._publisher = self.create_publisher(interface(HANDS), HAND_JOINTS, EVENTS)
+        self._publisher = advertise(self, interface(HANDS), HAND_JOINTS)
         self._health = Health(self, Feed(self, settings.camera, (COLOUR, DEPTH), self._on_frame).problems)
 
     def _on_frame(self, frame: Frame) -> None:

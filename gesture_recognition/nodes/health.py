@@ -6,6 +6,7 @@ from rclpy.node import Node
 from ..core.frames import Frame
 from ..core.problems import Problems
 from ..diagnosis.vitals import Vitals
+from .interfaces import advertise
 
 _PERIOD_S = 1.0
 
@@ -13,7 +14,7 @@ _PERIOD_S = 1.0
 class Health:
     def __init__(self, node: Node, problems: Problems) -> None:
         self._node, self._problems, self._vitals = node, problems, Vitals()
-        self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        self._publisher = advertise(node, DiagnosticArray, "/diagnostics", 10)
         node.create_timer(_PERIOD_S, self._publish)
 
     def note(self, frame: Frame) -> None:

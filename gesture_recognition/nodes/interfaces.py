@@ -4,6 +4,8 @@ import functools
 import importlib
 from typing import Any
 
+from rclpy.node import Node
+from rclpy.publisher import PublisherEventCallbacks
 from rclpy.qos import DurabilityPolicy, QoSProfile
 
 from ..core.errors import SettingsError, suggest
@@ -30,6 +32,11 @@ def interface(name: str) -> Any:
     if class_name not in classes:
         raise SettingsError(f"There is no type '{name}'. {suggest(class_name, classes)}")
     return getattr(module, class_name)
+
+
+def advertise(node: Node, kind: Any, topic: str, qos: QoSProfile | int = EVENTS) -> Any:
+    """Without rclpy's QoS event handlers, which it would gather again for every camera message."""
+    return node.create_publisher(kind, topic, qos, event_callbacks=PublisherEventCallbacks(use_default_callbacks=False))
 
 
 build = Builder(interface, for_rclpy=True)

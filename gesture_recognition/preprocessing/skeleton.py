@@ -18,6 +18,9 @@ _PALM_WEIGHTS[WRIST], _PALM_WEIGHTS[KNUCKLES] = 0.4, 0.15
 _PALM_EDGES = np.zeros((4, 21), np.float32)
 _PALM_EDGES[range(4), [5, 9, 17, 17]], _PALM_EDGES[range(4), [0, 0, 0, 5]] = 1, -1
 _PALM_EDGES[3] *= 1.5
+# From the wrist: to the index knuckle, to the little finger's, and to the middle of all that can bend.
+_CHIRAL_AXES = np.zeros((3, 21), np.float32)
+_CHIRAL_AXES[:, WRIST], _CHIRAL_AXES[[0, 1], [5, 17]], _CHIRAL_AXES[2, [2, 3, *TIPS]] = -1, 1, 1 / 7
 
 
 def palm_centre(joints: Array) -> Array:
@@ -41,9 +44,7 @@ def normalise(joints: Array) -> Array:
 
 def rightness(joints: Array) -> Array:
     """Positive for a right hand in the mirrored view: fingers only bend to the palm's side."""
-    local = (joints - joints[..., :1, :]) / palm_size(joints)[..., None, None]
-    normal = np.cross(local[..., 5, :], local[..., 17, :])
-    side: Array = -(local[..., [2, 3, *TIPS], :].mean(axis=-2) * normal).sum(axis=-1)
+    side: Array = -np.linalg.det(_CHIRAL_AXES @ np.nan_to_num(joints)) / palm_size(joints) ** 3
     return side
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core.frames import Array
 from ..models.taught import Example
-from ..preprocessing.skeleton import TIPS, palm_centre, palm_size
+from ..preprocessing.skeleton import palm_centre, palm_size
 from .gate import sigmoid
 
 _BY_FINGERS = {
@@ -18,7 +18,10 @@ _BY_FINGERS = {
     "11001": "love_you",
     "11111": "open_palm",
 }
-_MIDDLE_JOINTS = [6, 10, 14, 18]
+_FINGERS = np.arange(5, 21).reshape(4, 4).T
+"""Rows from knuckles to tips."""
+_TRUST = np.array([1, 1, 0.6])
+"""Relative depth is the tracker's least certain guess."""
 _THUMB_RESTS = [6, 7, 9, 10, 11, 13, 14]
 _UPRIGHT_COSINE = 0.6
 _OUTLINE = [0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20]
@@ -35,21 +38,26 @@ class Shape:
 
 def built_in_shape(joints: Array) -> Shape:
     """`joints` are upright. Each finger's margin is positive when it is raised."""
-    gaps = np.linalg.norm(joints[:, None] - joints, axis=2) / palm_size(joints) + 1e-6
-    straightness = gaps[0, TIPS[1:]] / gaps[0, _MIDDLE_JOINTS]
+    trusted = joints * _TRUST
+    gaps = np.linalg.norm(trusted[:, None] - trusted, axis=2) / palm_size(trusted) + 1e-6
+    reach = gaps[0, _FINGERS[3]] / gaps[0, _FINGERS[1]]
+    straightness = gaps[_FINGERS[0], _FINGERS[3]] / gaps[_FINGERS[:3], _FINGERS[1:]].sum(axis=0)
+    fingers = np.minimum(reach - 1.04, straightness - 0.8)
     thumb_spread = gaps[17, 4] / gaps[17, 2]
-    if straightness.min() > 1.08:
+    if fingers.min() > 0:
+        # Beside an open hand the thumb is up unless it crosses the palm; on a closed one it must stand clear.
         thumb = thumb_spread - 0.92
     else:
         thumb = min(thumb_spread - 1.1, gaps[4, _THUMB_RESTS].min() - 0.45)
-    margins = np.append(thumb, straightness - 1.08)
-    ring = min(0.55 - gaps[4, 8], straightness[1] - straightness[0] - 0.1, *margins[2:])
+    margins = np.append(thumb, fingers)
+    ring = min(0.55 - gaps[4, 8], reach[1] - reach[0] - 0.1, *margins[2:])
     if ring > 0:
         return Shape("ok", 3, sigmoid(20 * float(ring)))
     raised = "".join(str(int(margin > 0)) for margin in margins)
     label = _BY_FINGERS.get(raised)
     if raised == "10000":
-        rise = (joints[2, 1] - joints[4, 1]) / (np.linalg.norm(joints[4, :2] - joints[2, :2]) + 1e-6)
+        outwards = (joints[4] - joints[[2, 9]].mean(axis=0))[:2]
+        rise = -outwards[1] / (np.linalg.norm(outwards) + 1e-6)
         label = None if abs(rise) < _UPRIGHT_COSINE else "thumb_up" if rise > 0 else "thumb_down"
     elif label == "open_palm" and joints[9, 1] > joints[0, 1]:
         label = None  # A hand that hangs open is at rest.
@@ -60,7 +68,7 @@ def built_in_shape(joints: Array) -> Shape:
 def _describe(joints: Array) -> Array:
     """(T, values): the gaps within the outline, then with less weight the way that it faces."""
     local = ((joints - palm_centre(joints)[:, None]) / palm_size(joints)[:, None, None])[:, _OUTLINE]
-    local = local * (1, 1, 0.6)
+    local = local * _TRUST
     gaps = np.linalg.norm(local[:, _PAIRS[0]] - local[:, _PAIRS[1]], axis=2)
     facing = local.reshape(len(local), -1) / np.sqrt(len(_OUTLINE))
     return np.concatenate([gaps / np.sqrt(gaps.shape[1]), 0.4 * facing], axis=1)

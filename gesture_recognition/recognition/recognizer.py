@@ -10,6 +10,7 @@ from ..core.labels import GESTURES
 from ..models.model import Model
 from ..preprocessing import inputs, skeleton
 from .buffer import Sample, WindowedBuffer, to_clip
+from .context import crossed, is_leaving
 from .gate import Gate, logit, sigmoid, threshold_for
 from .settings import RecognizerSettings
 from .spotters import LearnedSpotter, Metronome, MotionSpotter, Proposal, Spotter, Step
@@ -19,8 +20,8 @@ from .view import View, in_zone
 FORGET_S = 1.5
 """A hand unseen for this long is a new hand when it returns."""
 MAX_HANDS = 8
-_CROSSING_PALMS = 2.0
 _STRAIN_LOGITS = 6.0
+_EXIT_NS = NS_PER_S * 7 // 10
 _MOST_WAIT_NS = 2 * NS_PER_S
 
 
@@ -30,7 +31,7 @@ class Track:
     spotter: Spotter
     taught: TemplateSpotter | None
     waiting: list[Event] = field(default_factory=list)
-    """Built-in gestures held back while a taught one may be under way."""
+    """Built-in gestures held back while a taught one may be under way, or the hand may be leaving."""
     buffer: WindowedBuffer = field(default_factory=WindowedBuffer)
     gate: Gate = field(default_factory=Gate)
 
@@ -52,6 +53,7 @@ class Recognizer:
         """What the last frame considered, before the threshold and the vocabulary."""
         self.stamp_ns = 0
         self._templates = Templates(model.taught_gestures) if model.taught_gestures else None
+        self._size = (0, 0)
         self._geometry: object = None
         self._view = View(0, mirrored=False)
         self._camera_shift = np.zeros(3, np.float32)
@@ -88,7 +90,7 @@ class Recognizer:
         if frame.stamp_ns < self.stamp_ns or geometry != self._geometry:
             self.tracks = {}
             self._view = View(self.settings.camera_rotation_deg, mirrored=frame.mirrored)
-        self.stamp_ns, self._geometry = frame.stamp_ns, geometry
+        self.stamp_ns, self._size, self._geometry = frame.stamp_ns, frame.size, geometry
         oldest_ns = frame.stamp_ns - FORGET_S * NS_PER_S
         self.tracks = {
             hand_id: track
@@ -141,6 +143,10 @@ class Recognizer:
                 and all(step.stamp_ns - e.end_ns < _MOST_WAIT_NS for e in track.waiting)
             ):
                 return []
+        if track.waiting and is_leaving(track.buffer.between(track.waiting[0].start_ns, self.stamp_ns), self._size):
+            # It was a gesture if the hand stops in view, and none if it goes.
+            track.waiting = [event for event in track.waiting if step.stamp_ns - event.end_ns < _EXIT_NS]
+            return due
         due, track.waiting = [replace(e, stamp_ns=self.stamp_ns) for e in track.waiting] + due, []
         return due
 
@@ -150,7 +156,7 @@ class Recognizer:
         if len(samples) < 3 or 2 * sum(sample.in_zone for sample in samples) < len(samples):
             return []
         others = (other.buffer for other in self.tracks.values() if other is not track)
-        return [] if any(_crossed(samples, other) for other in others) else samples
+        return [] if any(crossed(samples, other) for other in others) else samples
 
     def _fuse(self, classified: Array, proposal: Proposal) -> tuple[str, float]:
         decision, labels = self.model.description.decision, self.model.labels
@@ -177,15 +183,3 @@ def _handedness(samples: list[Sample]) -> str:
         return stated
     side = skeleton.rightness(np.stack([sample.joints for sample in samples])).mean()
     return "right" if side > 0 else "left" if side < 0 else ""
-
-
-def _crossed(samples: list[Sample], other: WindowedBuffer) -> bool:
-    """Whether another hand moved past or with this one: clapping and crossing are not commands."""
-    theirs = {s.stamp_ns: s.joints for s in other.between(samples[0].stamp_ns, samples[-1].stamp_ns)}
-    together = np.array([(s.joints, theirs[s.stamp_ns]) for s in samples if s.stamp_ns in theirs])
-    if len(together) < 2:
-        return False
-    paths = skeleton.palm_centre(together)[..., :2] / np.median(skeleton.palm_size(together))
-    own_travel, their_travel = np.linalg.norm(np.ptp(paths, axis=0), axis=1)
-    nearest = np.linalg.norm(paths[:, 0] - paths[:, 1], axis=1).min()
-    return bool(nearest < _CROSSING_PALMS and their_travel > max(own_travel / 2, 0.7))

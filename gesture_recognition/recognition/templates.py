@@ -10,11 +10,13 @@ from ..models.taught import Example
 from ..preprocessing.skeleton import TIPS, palm_centre, palm_size
 from .spotters import STEP_NS, Step
 
-_HALF_SATURATION = 0.07
-"""Palms a step. Well above it only direction counts, so size and pace hardly matter."""
-_SMOOTHING, _SHAPE_WEIGHT = 0.5, 0.3
+_SMOOTHING = 0.35
+_SATURATION, _LEAST_SATURATION = 0.3, 0.05
+"""Of an example's usual speed, and in palms a step. Well above it only direction counts, not pace."""
+_REACH_WEIGHT = 1.2
+_REST_STEPS = 3
+"""A deliberate gesture starts from rest, which sets it apart from the flow of talking hands."""
 _MOTION_VALUES = 13
-_LINGER_COST = 0.6
 _UNDER_WAY_SHARE = 0.3
 _CONFIRM_STEPS = 2
 REACH = 1.25
@@ -22,21 +24,28 @@ REACH = 1.25
 
 
 class _Describer:
-    """Each step as the direction of the palm and fingertips, their growth, and the hand's shape."""
+    """Each step as the velocities of the palm and fingertips, then the hand's growth, shape and tilt."""
 
     def __init__(self) -> None:
         self._velocity: Array = np.zeros((6, 2), np.float32)
         self._growth = 0.0
 
-    def __call__(self, joints: Array) -> Array:
+    def __call__(self, joints: Array) -> tuple[Array, Array]:
         before, now = palm_size(joints).tolist()
         points = np.concatenate([palm_centre(joints)[:, None], joints[:, TIPS]], axis=1)
-        self._velocity += ((points[1] - points[0])[:, :2] / now - self._velocity) * _SMOOTHING
+        self._velocity = self._velocity + ((points[1] - points[0])[:, :2] / now - self._velocity) * _SMOOTHING
         self._growth += (np.log(now / before) - self._growth) * _SMOOTHING
-        speeds = np.linalg.norm(self._velocity, axis=1, keepdims=True)
-        headings = self._velocity / np.hypot(speeds, _HALF_SATURATION)
-        reaches = np.linalg.norm(joints[1, TIPS] - joints[1, 0], axis=1) / now
-        return np.concatenate([headings.ravel(), [np.tanh(8 * self._growth)], reaches * _SHAPE_WEIGHT * 2])
+        local = (joints[1] - joints[1, 0]) / now
+        # Heights tell the tilt, and are the same for a left and a right hand.
+        reaches, heights = np.linalg.norm(local[TIPS], axis=1) * _REACH_WEIGHT, local[[5, 8, 17], 1]
+        return self._velocity, np.concatenate([[np.tanh(8 * self._growth)], reaches, heights])
+
+
+def _features(velocities: Array, postures: Array, saturation: Array) -> Array:
+    """A row for each of several steps, or for one step under each of several saturations."""
+    headings = velocities / np.hypot(np.linalg.norm(velocities, axis=-1, keepdims=True), saturation[:, None, None])
+    postures = np.broadcast_to(postures, (len(headings), postures.shape[-1]))
+    return np.concatenate([headings.reshape(len(headings), -1), postures], axis=1)
 
 
 class Templates:
@@ -44,13 +53,19 @@ class Templates:
 
     def __init__(self, examples: Sequence[Example]) -> None:
         self.examples = examples
-        self.last = np.array([len(example.joints) - 2 for example in examples])
         self.tolerances = np.array([example.tolerance for example in examples])
-        self.steps = np.full((len(examples), self.last.max() + 1, _MOTION_VALUES + len(TIPS)), 1e3)
-        for row, example in zip(self.steps, examples, strict=True):
-            describe = _Describer()
-            for index in range(len(example.joints) - 1):
-                row[index] = describe(example.joints[index : index + 2])
+        self.saturations = np.zeros(len(examples))
+        rows = []
+        for index, example in enumerate(examples):
+            describe, joints = _Describer(), np.concatenate([example.joints[[0] * _REST_STEPS], example.joints])
+            steps = [describe(joints[step : step + 2]) for step in range(len(joints) - 1)]
+            velocities, postures = map(np.array, zip(*steps, strict=True))
+            usual = np.percentile(np.linalg.norm(velocities, axis=2).max(axis=1), 80)
+            self.saturations[index] = max(_SATURATION * usual, _LEAST_SATURATION)
+            rows.append(_features(velocities, postures, self.saturations[index : index + 1]))
+        self.last = np.array([len(row) - 1 for row in rows])
+        padding = [((0, self.last.max() - last), (0, 0)) for last in self.last]
+        self.steps = np.array([np.pad(row, pad, constant_values=1e3) for row, pad in zip(rows, padding, strict=True)])
         # The cost of a still hand, so that a mismatch of 1 means 'no better than doing nothing'.
         energy = np.square(self.steps[..., :_MOTION_VALUES]).sum(axis=2) + 0.2
         self.energy = energy.cumsum(axis=1)
@@ -81,10 +96,11 @@ class TemplateSpotter:
     def mismatches(self, step: Step) -> Array:
         """Advance by one step; how badly each example fits if it ends here."""
         templates, costs, starts = self._templates, self._costs, self._starts
-        here = np.square(templates.steps - self._describe(step.joints)).sum(axis=2)
+        seen = _features(*self._describe(step.joints), templates.saturations)
+        here = np.square(templates.steps - seen[:, None]).sum(axis=2)
         costs[:, 1], starts[:, 1] = 0, step.stamp_ns - STEP_NS
         # An example may stay, advance one step or advance two for each step of the hand.
-        ways = np.stack([costs[:, 2:] + _LINGER_COST * here, costs[:, 1:-1] + here, costs[:, :-2] + here])
+        ways = np.stack([costs[:, 2:] + here, costs[:, 1:-1] + here, costs[:, :-2] + here])
         ways[2, :, 1:] += here[:, :-1]
         starts[:, 2:] = np.choose(ways.argmin(axis=0), [starts[:, 2:], starts[:, 1:-1], starts[:, :-2]])
         costs[:, 2:] = ways.min(axis=0)

@@ -1,5 +1,6 @@
 """Messages in, frames out: the one path from topics to the pipeline, live or from a bag."""
 
+import re
 from collections.abc import Callable, Collection
 from dataclasses import astuple, replace
 from typing import Any
@@ -59,18 +60,22 @@ class FrameAssembler:
                 try:
                     frame = self._merge(frame, role, message)
                 except SourceError as error:
-                    self._problems.report(role, str(error))
+                    self._complain(error)
                 if frame is None:
                     break
             else:
                 frames += [frame] if frame else []
         return frames
 
+    def _complain(self, error: SourceError) -> None:
+        # Faults that differ only in their numbers and quoted names are of one kind.
+        self._problems.report(re.sub(r"\d+|'[^']*'", "", str(error)), str(error))
+
     def _merge(self, frame: Frame | None, role: str, message: Any) -> Frame | None:
         if role == DEPTH:
             return frame and replace(frame, depth_mm=self._aligned_depth(frame, message))
         if role == HAND_JOINTS:
-            frame = read_hands(message, lambda error: self._problems.report(role, str(error)))
+            frame = read_hands(message, self._complain)
         else:
             colour = decode_colour(message, self._convert)
             size = (colour.shape[1], colour.shape[0])

@@ -1,5 +1,6 @@
 """Google's palm detector and landmark network, run directly."""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,12 +9,14 @@ import numpy as np
 
 from ..core.frames import Array
 from ..models.runtime import Network, openvino, read_graph
+from ..preprocessing.skeleton import rightness
 from .regions import Region, around_palm
 from .weights import LANDMARKS, PALM, network_file
 
 _PALM_SIDE, _LANDMARK_SIDE = 192, 224
 _DEPTH_SCALE = 0.4
 """The landmark network's unit of relative depth, in crop pixels."""
+_BEND_WEIGHT = 20
 _SAME_PALM_OVERLAP = 0.3
 
 
@@ -88,4 +91,6 @@ class Landmarker:
         pixels = np.empty_like(joints)
         pixels[:, :2] = joints[:, :2] @ to_image[:, :2].T + to_image[:, 2]
         pixels[:, 2] = joints[:, 2] * (region.side / _LANDMARK_SIDE / _DEPTH_SCALE)
-        return Sighting(pixels, outputs["Identity_1"].item(), 2 * outputs["Identity_2"].item() - 1)
+        # The network's own guess wavers on small hands, where the way that the fingers bend does not.
+        side = 2 * outputs["Identity_2"].item() - 1 - math.tanh(_BEND_WEIGHT * rightness(pixels))
+        return Sighting(pixels, outputs["Identity_1"].item(), side / 2)

@@ -21,8 +21,9 @@ class Region:
 
     def to_image(self, pixels: int) -> Array:
         """The 2x3 map from a crop `pixels` wide to the image."""
-        linear = _turn(self.angle) * (self.side / pixels)
-        return np.column_stack([linear, self.centre - linear.sum(axis=1) * (pixels / 2)])
+        (x, y), half = self.centre.tolist(), pixels / 2
+        cosine, sine = math.cos(self.angle) * self.side / pixels, math.sin(self.angle) * self.side / pixels
+        return np.array([[cosine, -sine, x - (cosine - sine) * half], [sine, cosine, y - (sine + cosine) * half]])
 
     def cut(self, image: Array, into: Array) -> None:
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP

@@ -1,5 +1,7 @@
 """A thumbnail of the view, which says where something changed and whether the camera moved."""
 
+from typing import Any
+
 import cv2
 import numpy as np
 
@@ -10,8 +12,8 @@ _WIDTH = 96
 _CHANGED_LEVELS = 14
 _CHANGED_PIXELS = 4
 """A hand at two metres covers about twenty."""
-_STIRRED_LEVELS, _STIRRED_SHARE = 6, 0.12
-_FLOW = {"winSize": (11, 11), "maxLevel": 2, "criteria": (cv2.TERM_CRITERIA_COUNT, 4, 0.0)}
+_STIRRED_LEVELS, _STIRRED_PIXELS = 5, 25
+_FLOW: dict[str, Any] = {"winSize": (11, 11), "maxLevel": 2, "criteria": (cv2.TERM_CRITERIA_COUNT, 4, 0.0)}
 _AGREEMENT_PIXELS = 0.5
 _AGREEING_SHARE = 0.6
 
@@ -36,11 +38,13 @@ class Scene:
             cv2.circle(image, (x, y), int(region.side / self._scale / 2) + 1, (0,), cv2.FILLED)
 
     def changed_since(self, earlier: "Scene", ignored: list[Region]) -> bool:
-        return np.count_nonzero(self._difference(earlier, ignored) > _CHANGED_LEVELS) >= _CHANGED_PIXELS
+        return int(np.count_nonzero(self._difference(earlier, ignored) > _CHANGED_LEVELS)) >= _CHANGED_PIXELS
 
     def shift_since(self, earlier: "Scene", hands: list[Region]) -> tuple[float, float]:
         """How far the background moved, in image pixels; zero unless most of it agrees."""
-        if np.count_nonzero(self._difference(earlier, hands) > _STIRRED_LEVELS) < _STIRRED_SHARE * self._grey.size:
+        stirred, third = self._difference(earlier, hands) > _STIRRED_LEVELS, self._grey.shape[1] // 3 + 1
+        # An arm stirs one side at most, so most frames end here.
+        if min(np.count_nonzero(stirred[:, :third]), np.count_nonzero(stirred[:, -third:])) < _STIRRED_PIXELS:
             return 0.0, 0.0
         background = np.full_like(self._grey, 255)
         self._erase(background, hands)
@@ -49,7 +53,7 @@ class Scene:
             return 0.0, 0.0
         moved, found, _ = cv2.calcOpticalFlowPyrLK(earlier._grey, self._grey, corners, None, **_FLOW)
         shifts = (moved - corners)[:, 0]
-        shift = np.median(shifts, axis=0)
+        shift = np.sort(shifts, axis=0)[len(shifts) // 2]
         tolerance = _AGREEMENT_PIXELS + 0.25 * np.abs(shift).max()
         agreeing = corners[(np.abs(shifts - shift).max(axis=1) < tolerance) & (found[:, 0] > 0), 0]
         # A person who sways fills the middle of the view; only a camera moves it from side to side.

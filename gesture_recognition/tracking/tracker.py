@@ -1,6 +1,7 @@
 """Following hands from frame to frame, and running each network only when it can learn something."""
 
 import itertools
+import math
 from dataclasses import dataclass, replace
 
 import cv2
@@ -12,6 +13,7 @@ from ..core.settings import Settings
 from ..preprocessing.skeleton import palm_centre, palm_size
 from .metric import with_metric_joints
 from .networks import Landmarker, PalmDetector, Sighting
+from .patches import Patch
 from .regions import Region, around_joints
 from .scene import Scene
 from .weights import networks_folder
@@ -24,7 +26,12 @@ _CHASE_S = 0.4
 """A hand just lost is searched for in every frame."""
 _SEARCH_S, _SECOND_HAND_SEARCH_S, _STILL_SCENE_SEARCH_S = 0.09, 0.39, 2.0
 _REFRESH_S = 0.5
-_PATCH_SIDE, _STILL_LEVELS = 32, 12
+_MOVING, _RUSHING = 0.25, 2.0
+"""Speeds in regions a second; a region is about two and a half palms."""
+_HANDEDNESS_LOOKS = 150
+"""A hand that points at the camera can pass for the other one for a second or two."""
+_FLOW_S = 0.11
+"""How long optical flow may stand in for the network."""
 
 
 class TrackerSettings(Settings):
@@ -36,24 +43,50 @@ class TrackerSettings(Settings):
 class _Followed:
     id: int
     sighting: Sighting
-    region: Region
-    patch: Array
-    """The region in miniature, when the network last looked."""
+    """The network's last, with the time and the picture of that look."""
     looked_s: float
+    patch: Patch
+    pixels: Array
     seen_s: float
+    is_settled: bool = False
+    """A palm's box frames a hand loosely, so a new hand needs a second look."""
+    looks: int = 0
     rightness: float = 0.0
     velocity: Array | float = 0.0
+    has_moved: bool = False
+    """Since the frame before."""
 
+    @property
+    def region(self) -> Region:
+        return self.patch.region
 
-def _patch(colour: Array, region: Region) -> Array:
-    sampled = np.empty((2 * _PATCH_SIDE, 2 * _PATCH_SIDE, 3), np.uint8)
-    region.cut(colour, sampled)
-    return cv2.resize(sampled, (_PATCH_SIDE, _PATCH_SIDE), interpolation=cv2.INTER_AREA)
+    def accept(self, sighting: Sighting, colour: Array, now_s: float) -> None:
+        self.sighting, self.pixels, self.looked_s, self.seen_s = sighting, sighting.pixels, now_s, now_s
+        self.patch = Patch(colour, around_joints(sighting.pixels))
+        self.looks += 1
+        self.rightness += (sighting.rightness - self.rightness) / min(self.looks, _HANDEDNESS_LOOKS)
+
+    def coast(self, colour: Array, now_s: float) -> bool:
+        """Follow the hand into this frame without the network, if that can be trusted."""
+        age_s = now_s - self.looked_s
+        if not self.is_settled or age_s > _REFRESH_S or np.abs(self.velocity).max() > _RUSHING * self.region.side:
+            return False
+        patch = Patch(colour, self.region)
+        if patch.looks_like(self.patch):
+            self.pixels, self.velocity = self.sighting.pixels, 0.0
+        elif age_s < _FLOW_S and (carried := patch.carry(self.sighting.pixels, self.patch)) is not None:
+            self.pixels = carried
+        else:
+            return False
+        self.seen_s = now_s
+        return True
 
 
 class HandTracker:
     def __init__(self, settings: TrackerSettings | None = None) -> None:
         self.settings = settings or TrackerSettings()
+        # On images this small OpenCV's other threads only spin, which adds a third to the CPU.
+        cv2.setNumThreads(1)
         folder = networks_folder(self.settings.networks_folder)
         self._palms, self._landmarker = PalmDetector(folder), Landmarker(folder)
         self._ids = itertools.count()
@@ -79,33 +112,32 @@ class HandTracker:
 
         followed, self._followed = self._followed, []
         for hand in followed:
+            before, elapsed_s = hand.pixels, now_s - hand.seen_s
             kept = self._follow(hand, colour, now_s) and not self._is_followed(hand.sighting)
+            hand.has_moved = math.hypot(*(hand.pixels[9] - before[9])[:2]) > _MOVING * hand.region.side * elapsed_s
             (self._followed if kept else self._lost).append(hand)
         scene, shift = Scene(colour), (0.0, 0.0)
         if self._is_search_due(scene, now_s):
             self._searched = scene, now_s
             self._search(colour, now_s)
-        if followed and self._scene is not None:
+        # Only a hand that moves in the image needs explaining.
+        if self._scene is not None and any(hand.has_moved for hand in followed):
             shift = scene.shift_since(self._scene, [hand.region for hand in followed])
         self._scene = scene
         hands = tuple(_report(hand, mirrored=frame.mirrored) for hand in self._followed)
         return with_metric_joints(replace(frame, hands=hands, camera_shift=shift))
 
     def _follow(self, hand: _Followed, colour: Array, now_s: float) -> bool:
-        if (
-            now_s - hand.looked_s < _REFRESH_S
-            and cv2.norm(_patch(colour, hand.region), hand.patch, cv2.NORM_INF) < _STILL_LEVELS
-        ):
-            hand.seen_s, hand.velocity = now_s, 0.0
+        if hand.coast(colour, now_s):
             return True
-        elapsed_s = max(now_s - hand.seen_s, 1e-3)
+        elapsed_s = max(now_s - hand.looked_s, 1e-3)
         # Looking where the hand is going keeps a fast swipe in view.
         ahead = hand.region.centre + 0.7 * hand.velocity * min(elapsed_s, 0.07)
         sighting = self._landmarker.look(colour, replace(hand.region, centre=ahead))
         if not sighting.score >= _PRESENT:
             return False
-        hand.velocity = palm_centre(sighting.pixels - hand.sighting.pixels)[:2] / elapsed_s
-        _accept(hand, sighting, colour, now_s)
+        hand.velocity, hand.is_settled = palm_centre(sighting.pixels - hand.sighting.pixels)[:2] / elapsed_s, True
+        hand.accept(sighting, colour, now_s)
         return True
 
     def _is_followed(self, sighting: Sighting) -> bool:
@@ -132,10 +164,11 @@ class HandTracker:
             sighting = self._landmarker.look(colour, region)
             if sighting.score >= _PRESENT and not self._is_followed(sighting):
                 hand = self._reclaim(sighting, now_s)
-                hand = hand or _Followed(next(self._ids), sighting, region, colour[:0], now_s, now_s)
-                _accept(hand, sighting, colour, now_s)
-                # A palm's box frames the hand loosely: look again next frame, even if it is still.
-                hand.looked_s, hand.velocity = -_REFRESH_S, 0.0
+                hand = hand or _Followed(
+                    next(self._ids), sighting, now_s, Patch(colour, region), sighting.pixels, now_s
+                )
+                hand.accept(sighting, colour, now_s)
+                hand.is_settled, hand.velocity = False, 0.0
                 self._followed.append(hand)
 
     def _reclaim(self, sighting: Sighting, now_s: float) -> _Followed | None:
@@ -155,12 +188,6 @@ class HandTracker:
         return hand
 
 
-def _accept(hand: _Followed, sighting: Sighting, colour: Array, now_s: float) -> None:
-    hand.sighting, hand.region = sighting, around_joints(sighting.pixels)
-    hand.patch, hand.looked_s, hand.seen_s = _patch(colour, hand.region), now_s, now_s
-    hand.rightness += (sighting.rightness - hand.rightness) * (0.1 if hand.rightness else 1)
-
-
 def _report(followed: _Followed, *, mirrored: bool) -> Hand:
     side = "right" if (followed.rightness > 0) != mirrored else "left"
-    return Hand(followed.id, followed.sighting.pixels, side, followed.sighting.score)
+    return Hand(followed.id, followed.pixels, side, followed.sighting.score)

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal
 
-import yaml
 from pydantic import Field
+from ruamel.yaml.error import YAMLError
 
 from ..core.errors import SettingsError, suggest
-from ..core.settings import Settings, parse_settings, read_yaml
+from ..core.settings import Settings, parse_settings, parse_yaml, read_yaml
 from ..models.description import Decision
 from ..preprocessing.inputs import Preprocessing
 
@@ -72,8 +72,8 @@ def load_recipe(name: str, changes: Sequence[str] = ()) -> Recipe:
     for change in changes:
         keys, _, text = change.partition("=")
         try:
-            nested = yaml.safe_load(text)
-        except yaml.YAMLError as error:
+            nested = parse_yaml(text)
+        except YAMLError as error:
             raise SettingsError(f"--set {change}: write KEY=VALUE, with the value as in YAML.") from error
         for key in reversed(keys.split(".")):
             nested = {key: nested}

@@ -25,7 +25,7 @@ from .datasets.recorded import Take
 
 MOST_EXAMPLES = 20
 """Of each label; every example costs a little in every frame."""
-TOLERANCE, LEAST_TOLERANCE = 0.42, 0.2
+TOLERANCE, LEAST_TOLERANCE = 0.55, 0.25
 _CLEARANCE = 0.9
 """The tolerance stays this share of the way to the nearest thing that must not match."""
 _POSE_TOLERANCE, _LONE_POSE_TOLERANCE = 0.2, 0.4
@@ -52,7 +52,7 @@ def _trimmed(joints: Array) -> Array:
 
 def _best_fits(templates: Templates, joints: Array) -> Array:
     """Each example's least mismatch anywhere in a sequence."""
-    spotter, joints = TemplateSpotter(templates), np.concatenate([joints, joints[[-1, -1]]])
+    spotter, joints = TemplateSpotter(templates), np.concatenate([joints[[0, 0]], joints, joints[[-1, -1]]])
     steps = (Step(index * STEP_NS, joints[index : index + 2], True) for index in range(len(joints) - 1))
     best: Array = np.min([spotter.mismatches(step) for step in steps], axis=0)
     return best

@@ -51,7 +51,7 @@ def _sideways(choose: Chooser, sign: int) -> Style:
         lean = choose(0, 45) * sign
         ready = _upright(choose, shape) + pose(None, {ROLL: -lean * choose(0, 0.7)})
         change = {X: choose(0.16, 0.42) * sign, Y: choose(-0.04, 0.04), ROLL: lean}
-        return Style(ready, [(pose(None, change), choose(0.25, 0.85))], is_path=True)
+        return Style(ready, [(pose(None, change), choose(0.2, 0.9) * choose(0.9, 1.35))], is_path=True)
     swing = choose(50, 100) * sign
     ready = pose(shape, {PITCH: choose(45, 95), TWIST: choose(-100, -45)})
     ready[YAW], ready[ROLL] = -swing * choose(0, 0.4), choose(-15, 15)
@@ -93,7 +93,10 @@ def _rotate(choose: Chooser, sign: int) -> Style:
 def _reshape(choose: Chooser, *pairs: str) -> Style:
     before, after = choose.pick(*pairs).split(">")
     drift = pose(None, {Z: choose(-0.03, 0.03), Y: choose(-0.02, 0.02), PITCH: choose(-15, 15)})
-    return Style(_upright(choose, before), [(pose(after) - pose(before) + drift, choose(0.15, 0.55))])
+    return Style(
+        _upright(choose, before),
+        [((pose(after) - pose(before)) * (choose(0.8, 1.05) if after == "fist" else 1) + drift, choose(0.15, 0.55))],
+    )
 
 
 def _tap(choose: Chooser) -> Style:
@@ -124,7 +127,7 @@ STYLES: dict[str, Callable[[Chooser], Style]] = {
     "grab": lambda c: _reshape(c, "open>fist", "open>fist", "flat>fist", "loose>fist"),
     "tap": _tap,
     "expand": lambda c: _reshape(c, "fist>open", "beak>open", "beak>open", "nip>caliper"),
-    "pinch": lambda c: _reshape(c, "caliper>nip", "caliper>nip", "open>beak"),
+    "pinch": lambda c: _reshape(c, "caliper>nip", "caliper>nip", "caliper>nip", "open>beak"),
     "rotate_cw": lambda c: _rotate(c, 1),
     "rotate_ccw": lambda c: _rotate(c, -1),
     "swipe_right": lambda c: _sideways(c, 1),

@@ -1,6 +1,7 @@
 """Episodes of the synthetic hand: styles and non-gestures that no recording has."""
 
 import functools
+import itertools
 from collections.abc import Callable
 
 import numpy as np
@@ -60,6 +61,26 @@ def gesture(rng: np.random.Generator, camera: Camera = film) -> Episode:
     return _episode(motion, rng, is_path=style.is_path, camera=camera)
 
 
+def _swipe_in_passing(rng: np.random.Generator) -> Episode:
+    """The hand rises to one side, sweeps across and drops again, with hardly a pause."""
+    choose = Chooser(rng)
+    label = choose.pick("swipe_left", "swipe_right")
+    styles = (STYLES[label](choose) for _ in itertools.count())
+    style = next(each for each in styles if abs(each.strokes[0][0][X]) > 0.15)
+    sideways = style.strokes[0][0][X]
+    drop = pose(None, {Y: choose(0.15, 0.4), PITCH: choose(0, 70)})
+    motion = _personal(style.ready + drop + pose(None, {X: sideways * choose(-0.1, 0.5)}), rng)
+    motion.move_to(motion.start - drop - pose(None, {X: sideways * choose(0, 0.4)}), rise_s := choose(0.3, 0.7))
+    motion.wait(choose(-0.15, 0.25))
+    perform(motion, label, style, choose)
+    motion.wait(choose(-0.12, 0.3))
+    motion.move(drop - pose(None, {X: sideways * choose(0, 0.5)}), fall_s := choose(0.4, 0.8))
+    episode = _episode(motion, rng, is_path=style.is_path)
+    time_s = episode.clip.time_s
+    episode.clip.joints[(time_s < rise_s * choose(0, 0.6)) | (time_s > motion.now_s - fall_s * choose(0, 0.5))] = np.nan
+    return episode
+
+
 def _through_the_tracker(points_m: Array) -> Array:
     """Render the hand and track it, so that the joints have the real tracker's habits."""
     tracker, camera = _tracker(), Intrinsics(400.0, 400.0, 240.0, 180.0)
@@ -114,7 +135,7 @@ def _pass_the_edge(rng: np.random.Generator) -> Episode:
 def _drift(rng: np.random.Generator) -> Episode:
     """A still hand, as a robot sees it while turning or driving."""
     motion = _at_rest(rng)
-    seconds = rng.uniform(1.7, 4)
+    seconds = rng.uniform(2.2, 4)
     speeds = {X: rng.uniform(-0.5, 0.5), Z: rng.uniform(-0.08, 0.3) * (rng.random() < 0.4)}
     # Overlapping equal strokes add up to a steady speed.
     for _ in range(int(seconds / 0.15)):
@@ -152,6 +173,7 @@ def _change_pose(rng: np.random.Generator) -> Episode:
 
 GENERATORS: dict[str, tuple[Callable[[np.random.Generator], Episode], int]] = {
     "invented_gestures": (gesture, 12000),
+    "passing_swipes": (_swipe_in_passing, 1500),
     "tracked_gestures": (tracked_gesture, 1000),
     "edges": (_pass_the_edge, 1500),
     "drifts": (_drift, 600),

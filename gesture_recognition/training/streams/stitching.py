@@ -115,6 +115,11 @@ class Stitcher:
             joints = _unmeant(joints, rng)
             crops = crops[: len(joints)]
         marks = [mark.retimed(0, speed) for mark in episode.marks]
+        for mark in marks:
+            # Trackers often lose a turning hand while they see it edge on.
+            found = round(mark.earliest_s * RATE_HZ)
+            if mark.label.startswith("rotate") and 10 < found < len(joints) - 2 and rng.random() < 0.15:
+                joints[found - rng.integers(2, 8) : found] = np.nan
         return Stream(another_person(joints.astype(np.float32), rng), marks, crops)
 
     def stream(self, steps: int, rng: np.random.Generator) -> Stream:
@@ -154,8 +159,10 @@ def _link(before: Array | None, joints: Array, rng: np.random.Generator, *, go_b
         return pause, joints
     last, steps = before[-1], rng.integers(7, 28)
     if np.isnan(last[0, 0]) or rng.random() < 0.25:
-        gap = np.full((rng.integers(0, 16), *last.shape), np.nan, np.float32)
-        return np.concatenate([gap, pause]), joints
+        # A brief gap with the hand in the same place is what a lost wrist turn looks like, so avoid that.
+        gap = np.full((rng.choice([rng.integers(0, 3), rng.integers(3, 28)]), *last.shape), np.nan, np.float32)
+        elsewhere = rng.normal(0, (2, 1.5, 0)).astype(np.float32)
+        return np.concatenate([gap, pause + elsewhere]), joints + elsewhere
     if go_back and rng.random() < 0.6:
         place = skeleton.palm_centre(before[0]) + rng.normal(0, 0.25, 3)
     else:

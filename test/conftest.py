@@ -1,0 +1,68 @@
+import json
+import os
+import signal
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from gesture_recognition.cli.main import main
+from gesture_recognition.models.model import load_model
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not os.environ.get("GESTURE_DATA"):
+        pytest.skip("GESTURE_DATA does not name the folder of public data sets")
+    return Path(os.environ["GESTURE_DATA"])
+
+
+@pytest.fixture(scope="session")
+def model():
+    return load_model()
+
+
+class Command:
+    """Runs `gesture` in this process."""
+
+    def __init__(self, capsys):
+        self._capsys = capsys
+
+    def __call__(self, *arguments, status=0):
+        handler = signal.getsignal(signal.SIGTERM)
+        returned = main([str(argument) for argument in arguments])
+        signal.signal(signal.SIGTERM, handler)
+        output = self._capsys.readouterr()
+        assert returned == status, output
+        return output.err if status == 2 else output.out
+
+    def json(self, *arguments):
+        return [json.loads(line) for line in self(*arguments, "--json").splitlines()]
+
+
+@pytest.fixture
+def gesture(capsys):
+    return Command(capsys)
+
+
+@pytest.fixture
+def ros(tmp_path):
+    pytest.importorskip("gesture_recognition.msg", reason="the nodes need ROS and a built package")
+    from graph import Graph
+
+    graph = Graph(tmp_path)
+    yield graph
+    graph.close()
+    print(*(process.output for process in graph.processes), sep="\n")
+
+
+@pytest.fixture
+def broker(tmp_path):
+    from mqtt_support import Broker
+
+    running = Broker(tmp_path)
+    yield running
+    running.close()

@@ -1,0 +1,132 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import changed, events_of, held, labels_of, performed
+
+from gesture_recognition.core.errors import SettingsError
+from gesture_recognition.core.labels import GESTURES
+from gesture_recognition.recognition.recognizer import Recognizer
+from gesture_recognition.recognition.settings import RecognizerSettings
+from gesture_recognition.sources.synthetic.camera import SyntheticCamera, choreograph
+from gesture_recognition.sources.synthetic.hand import X, Y
+from gesture_recognition.sources.synthetic.motion import pose
+
+SOME = ["swipe_right", "swipe_up", "grab", "rotate_cw"]
+
+
+def then(label, *strokes):
+    """One gesture, followed at once by these (change, seconds) strokes."""
+    motion = choreograph([label])
+    motion.wait(-0.5)
+    for change, seconds in strokes:
+        motion.move(change, seconds)
+    motion.wait(1)
+    return list(SyntheticCamera(motion).frames(images=False, hands=True))
+
+
+@pytest.mark.parametrize("label", GESTURES)
+def test_each_gesture_fires_once_and_none_of_its_parts(model, label):
+    camera = SyntheticCamera(choreograph([label]))
+    (event,) = events_of(model, camera.frames(images=False, hands=True))
+    (span,) = camera.motion.spans
+    assert (event.label, event.handedness) == (label, "right")
+    assert event.start_ns / 1e9 - 1 <= span.start_s + 0.1
+    assert abs(event.stamp_ns / 1e9 - 1 - span.end_s) < 0.45
+    assert event.position_m[2] == pytest.approx(0.72, abs=0.15)
+
+
+@pytest.mark.parametrize("rate_hz", [10, 15, 60, 90])
+def test_any_frame_rate_gives_the_same_gestures(model, rate_hz):
+    assert labels_of(model, performed(*SOME, rate_hz=rate_hz)) == SOME
+
+
+def test_a_mirrored_camera_and_a_left_hand_name_directions_as_the_person_sees_them(model):
+    mirrored = changed([replace(f, mirrored=True) for f in performed(*SOME)], lambda p: (640, 0, 0) + p * (-1, 1, 1))
+    assert labels_of(model, mirrored) == SOME
+    assert labels_of(model, performed(*SOME, left_hand=True)) == ["swipe_left", "swipe_up", "grab", "rotate_ccw"]
+
+
+@pytest.mark.parametrize("turns", [1, 2, 3])
+def test_a_turned_camera_is_one_setting(model, turns):
+    frames = performed(*SOME)
+    for _ in range(turns):  # Each turns the image a quarter counter-clockwise.
+        frames = changed(frames, lambda p: p[:, [1, 0, 2]] * (1, -1, 1) + (0, 640, 0))
+    assert labels_of(model, frames, camera_rotation_deg=90 * turns) == SOME
+
+
+def test_the_return_stroke_is_silent_and_a_second_swipe_is_not(model):
+    back, again = (pose(None, {X: -0.29}), 0.6), (pose(None, {X: 0.29}), 0.45)
+    assert labels_of(model, then("swipe_right", back)) == ["swipe_right"]
+    assert labels_of(model, then("swipe_right", back, (pose(), 0.15), again)) == ["swipe_right"] * 2
+
+
+def test_an_unwanted_gesture_is_silent_and_so_is_its_return(model):
+    assert labels_of(model, performed(*SOME), gestures=["grab"]) == ["grab"]
+    assert labels_of(model, then("swipe_right", (pose(None, {X: -0.29}), 0.5)), gestures=["swipe_left"]) == []
+    with pytest.raises(SettingsError, match="Did you mean 'swipe_left'"):
+        Recognizer(model, RecognizerSettings(gestures=["swipe_lft"]))
+
+
+def test_a_hand_entering_or_leaving_is_silent(model):
+    frames = then("grab", (pose(), 2), (pose(None, {Y: 0.6}), 1))[80:]
+    leaving = [replace(f, hands=f.hands if f.hands[0].pixels[0, 1] < 480 else ()) for f in frames]
+    entering = [replace(f, hands=other.hands) for f, other in zip(leaving, reversed(leaving), strict=True)]
+    assert leaving[0].hands
+    assert not leaving[-1].hands
+    assert labels_of(model, leaving) == labels_of(model, entering) == []
+
+
+def test_a_still_second_hand_changes_nothing_and_crossing_hands_are_silent(model):
+    swipe = performed("swipe_right")
+    bystander = replace(held("open")[0].hands[0], id=7)
+    events = events_of(model, [replace(frame, hands=(bystander, *frame.hands)) for frame in swipe])
+    assert [(event.label, event.hand_id) for event in events] == [("swipe_right", 0)]
+    pairs = zip(swipe, performed("swipe_right", left_hand=True), strict=True)
+    assert labels_of(model, [replace(a, hands=(*a.hands, replace(b.hands[0], id=1))) for a, b in pairs]) == []
+
+
+@pytest.mark.parametrize("with_depth", [True, False])
+def test_only_hands_in_the_zone_count(model, with_depth):
+    frames = performed("grab")
+    if not with_depth:
+        frames = [replace(f, hands=(replace(f.hands[0], points_m=np.full((21, 3), np.nan)),)) for f in frames]
+    assert labels_of(model, frames, min_range_m=0.5, max_range_m=1, region=(0.3, 0, 0.7, 1)) == ["grab"]
+    for zone in ({"max_range_m": 0.5}, {"min_range_m": 1}, {"region": (0, 0, 0.3, 1)}):
+        assert labels_of(model, frames, **zone) == []
+
+
+def test_sensitivity_trades_detections_for_silence(model, data):
+    from gesture_recognition.sources.landmarks import read_recording
+
+    frames = list(read_recording(data / "mediapipe/cued/person_c_1.npz").frames())
+    low, high = (len(events_of(model, frames, sensitivity=value)) for value in (0, 1))
+    assert low < high
+
+
+def test_a_looping_bag_gives_the_same_events_every_time(model):
+    frames = performed(*SOME)
+    assert events_of(model, frames * 2) == events_of(model, frames) * 2
+
+
+@pytest.mark.parametrize("fault", [{"size": (1280, 960)}, {"stamp_ns": 0}, {"stamp_ns": 10**18}])
+def test_a_jump_of_the_camera_is_not_a_movement_of_the_hand(model, fault):
+    frames = held("open", seconds=3)
+    after = changed(frames[40:], lambda pixels: pixels + np.array([250, 0, 0]))
+    after = [replace(f, **fault) for f in after] if "size" in fault else [replace(after[0], **fault), *after[1:]]
+    assert labels_of(model, frames[:40] + after) == []
+
+
+@settings(max_examples=15)
+@given(st.lists(st.tuples(st.integers(-(10**8), 2 * 10**8), st.integers(0, 40), st.floats(0, 50)), max_size=120))
+def test_any_stream_of_hands_keeps_memory_bounded_and_events_sane(model, steps):
+    recognizer, frame = Recognizer(model), held("open")[0]
+    for jump_ns, hand_id, scale in steps:
+        hand = replace(frame.hands[0], id=hand_id)
+        frame = replace(frame, stamp_ns=frame.stamp_ns + jump_ns)
+        for event in recognizer.process(replace(frame, hands=(replace(hand, pixels=hand.pixels * scale),))):
+            assert 0 <= event.confidence <= 1
+            assert event.start_ns <= event.end_ns <= event.stamp_ns
+        assert len(recognizer.tracks) <= 24

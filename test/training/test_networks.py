@@ -1,0 +1,71 @@
+import numpy as np
+import pytest
+
+torch = pytest.importorskip("torch", reason="training needs PyTorch")
+
+from gesture_recognition.models.networks.spotter import Spotter, SpotterOptions
+from gesture_recognition.models.runtime import Network, read_graph
+from gesture_recognition.preprocessing.motion import FEATURES
+from gesture_recognition.training.export import to_onnx
+from gesture_recognition.training.loop import rate_factor
+from gesture_recognition.training.recipe import RECIPES, load_recipe
+from gesture_recognition.training.trainer import build_network
+
+SHAPES = {"skeleton_2d": (22, 2), "skeleton_3d": (21, 3), "colour": (64, 64, 3), "depth": (64, 64)}
+
+
+def size(network):
+    return sum(parameter.numel() for parameter in network.parameters())
+
+
+@pytest.mark.parametrize(
+    ("name", "classes", "count"),
+    [("gvar-fusion-14", 14, 4_398_822), ("dgr-rgb", 8, 1_299_976), ("dgr-rgbd", 8, 2_599_144)],
+)
+def test_the_papers_networks_have_their_size(name, classes, count):
+    assert size(build_network(load_recipe(name), classes)) == count
+
+
+@pytest.mark.parametrize(("name", "millions"), [("lai-features", 31.7), ("lai-scores", 32)])
+def test_the_baselines_have_their_size_at_227_pixels(name, millions):
+    network = build_network(load_recipe(name, ["preprocessing.crop_side=227"]), 14)
+    assert size(network) / 1e6 == pytest.approx(millions, abs=0.1)
+
+
+def test_ours_are_under_a_million_parameters():
+    recipe = load_recipe("default")
+    assert size(build_network(recipe, 15)) + size(Spotter(14, SpotterOptions(**recipe.streams.spotter))) < 1e6
+    assert size(build_network(load_recipe("benchmark-28"), 28)) < 1e6
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in RECIPES.glob("*.yaml")))
+def test_every_recipe_exports_to_what_it_computes(name):
+    recipe, rng = load_recipe(name, ["preprocessing.frames=8"]), np.random.default_rng(0)
+    network = build_network(recipe, 5)
+    example, inputs = (
+        {
+            n: rng.random((1, 8, *SHAPES.get(n, (50, 50))), np.float32) * (1 if "skel" in n else 255)
+            for n in network.inputs
+        }
+        for _ in range(2)
+    )
+    exported = Network(read_graph(to_onnx(network, example, ["logits"]), name))
+    for key, values in inputs.items():
+        exported.inputs[key][:] = values
+    expected = network(*map(torch.from_numpy, inputs.values())).detach().numpy()
+    np.testing.assert_allclose(exported.run()["logits"], expected, atol=0.005)
+
+
+def test_the_spotter_gives_step_by_step_what_it_gives_at_once():
+    spotter, features = Spotter(14, SpotterOptions()).eval(), torch.randn(1, 90, FEATURES)
+    state, steps = spotter.blank_state(1), []
+    for step in features.split(1, dim=1):
+        output, state = spotter(step, state)
+        steps.append(output)
+    torch.testing.assert_close(torch.cat(steps, 1), spotter(features, spotter.blank_state(1))[0], atol=1e-4, rtol=0)
+
+
+def test_the_papers_learning_rate_schedules():
+    gvar, dgr = load_recipe("gvar-fusion-14").schedule, load_recipe("dgr-rgbd").schedule
+    assert [rate_factor(gvar, epoch) for epoch in (0, 5, 10, 30, 50)] == pytest.approx([0, 0.5, 1, 0.5, 0])
+    assert [rate_factor(dgr, epoch) for epoch in (0, 24, 25, 50)] == [1, 1, 0.5, 0.25]

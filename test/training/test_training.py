@@ -1,0 +1,123 @@
+import json
+
+import cv2
+import numpy as np
+import pytest
+from support import filmed
+
+from gesture_recognition.core.labels import GESTURES
+from gesture_recognition.models.folder import read_model
+from gesture_recognition.preprocessing import depth
+from gesture_recognition.preprocessing.inputs import HAND_CROP, Preprocessing
+from gesture_recognition.preprocessing.skeleton import palm_centre
+from gesture_recognition.training.datasets import chalearn, shrec
+
+TINY = ["--recipe", "benchmark-14", "--set", "options.depth=false", "--set", "schedule.batch_size=2"]
+EPOCHS = ["--set", "schedule.epochs=25"]
+
+
+@pytest.fixture
+def torch():
+    return pytest.importorskip("torch", reason="training needs PyTorch")
+
+
+@pytest.fixture(scope="module")
+def dhg(tmp_path_factory):
+    """Three people's two gestures in DHG's published layout, effective from frame 15 to 32."""
+    root, rows = tmp_path_factory.mktemp("dhg"), []
+    for label in ("grab", "swipe_right"):
+        frames, number = filmed(label, hands=True), GESTURES.index(label) + 1
+        world = np.array([np.insert(f.hands[0].points_m, 1, palm_centre(f.hands[0].points_m), axis=0) for f in frames])
+        boxes = np.array([depth.hand_box(frame.hands[0].pixels) for frame in frames])
+        for person in (1, 2, 3):
+            (folder := root / f"gesture_{number}/finger_2/subject_{person}/essai_1").mkdir(parents=True)
+            np.savetxt(folder / "skeleton_world.txt", world.reshape(len(frames), -1))
+            np.savetxt(folder / "skeleton_image.txt", frames[0].intrinsics.project(world).reshape(len(frames), -1))
+            np.savetxt(
+                folder / "general_information.txt", np.c_[boxes[:, 0] * 0, boxes[:, :2], boxes[:, 2:] - boxes[:, :2]]
+            )
+            for index in range(15, 33):
+                cv2.imwrite(str(folder / f"depth_{index + 1}.png"), frames[index].depth_mm)
+            rows.append(f"{number} 2 {person} 1 15 32")
+    (root / "informations_troncage_sequences.txt").write_text("\n".join(rows))
+    return root
+
+
+def test_dhg_is_read_between_its_effective_frames(dhg):
+    clip = shrec.open_shrec(dhg, 28, Preprocessing()).train()[0]
+    frames = filmed("grab", hands=True)[15:33]
+    np.testing.assert_allclose(clip.joints[..., :2], [frame.hands[0].pixels[:, :2] for frame in frames], atol=0.01)
+    assert (clip.label, clip.person) == ("grab_whole_hand", "1")
+    assert clip.images[HAND_CROP].shape == (32, 50, 50)
+    assert 0 < clip.images[HAND_CROP].max() < 1000
+
+
+def test_leaving_one_person_out_gives_table_three(torch, dhg, gesture, tmp_path):
+    output = gesture("train", dhg, "--output", tmp_path, "--leave-one-out", *TINY, *EPOCHS)
+    table = json.loads(next(line for line in output.splitlines() if line.startswith("{")))
+    assert table["fine_accuracy"] == table["coarse_accuracy"] == {"best": 1, "worst": 1, "mean": 1, "deviation": 0}
+    assert [read_model(str(fold)).description.training.held_out for fold in sorted(tmp_path.iterdir())] == [
+        (person,) for person in "123"
+    ]
+
+
+def test_a_killed_run_resumes_to_the_very_same_weights(torch, dhg, gesture, tmp_path, monkeypatch):
+    arguments = [dhg, *TINY, "--set", "schedule.epochs=4", "--validate"]
+    gesture("train", "--output", tmp_path / "whole", *arguments)
+    save, saved = torch.save, []
+
+    def die_at_the_third_checkpoint(*values):
+        save(*values)
+        saved.append(1)
+        if len(saved) == 3:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(torch, "save", die_at_the_third_checkpoint)
+    gesture("train", "--output", tmp_path / "resumed", *arguments, status=130)
+    assert "unfinished run" in gesture("train", "--output", tmp_path / "resumed", *arguments, "--seed", 1, status=2)
+    assert "epoch 2/4" not in gesture("train", "--output", tmp_path / "resumed", *arguments)
+    whole, resumed = (read_model(str(tmp_path / name)).contents for name in ("whole", "resumed"))
+    assert whole["classifier.onnx"] == resumed["classifier.onnx"]
+    assert b"validation_accuracy" in resumed["classifier_curves.csv"]
+    assert "already exists" in gesture("train", "--output", tmp_path / "whole", *arguments, status=2)
+
+
+def test_a_mistake_in_a_recipe_is_named(torch, dhg, gesture, tmp_path):
+    assert "schedule: unknown key 'epoch'. Did you mean 'epochs'?" in gesture(
+        "train", dhg, "--output", tmp_path, "--set", "schedule.epoch=1", status=2
+    )
+
+
+def test_the_published_shrec_layout_agrees_with_the_ready_made_crops(data):
+    published, ready = (
+        shrec.read_clip(shrec.read_index(data / name / "test_gestures.txt")[0], 14, Preprocessing())
+        for name in ("shrec17_original", "shrec17")
+    )
+    stated = np.loadtxt(data / "shrec17_original/gesture_1/finger_1/subject_1/essai_1/skeletons_image.txt")
+    np.testing.assert_allclose(ready.joints[..., :2], np.delete(stated.reshape(-1, 22, 2), 1, axis=1), atol=0.3)
+    ours, theirs = (clip.images[HAND_CROP].astype(int) for clip in (published, ready))
+    assert np.median(np.abs(ours - theirs)[ours > 0]) <= 2
+
+
+def test_chalearn_is_cut_into_its_gestures_and_split_by_video(data):
+    clips = chalearn.open_chalearn(data / "chalearn", Preprocessing())
+    assert len(clips.train()) + len(clips.test()) == 98, "one video of two gestures shows no rest between them"
+    assert not {clip.person for clip in clips.train()} & {clip.person for clip in clips.test()}
+
+
+def test_the_default_recipe_trains_both_networks_without_its_fold_or_any_circle(torch, data, gesture, tmp_path):
+    from gesture_recognition.training.streams import corpus
+
+    kept, left_out = corpus.split_fold(corpus.read_corpus(data, Preprocessing()), "b")
+    for kind, episodes in kept.items():
+        assert not {e.clip.person for e in episodes} & {e.clip.person for e in left_out[kind]}
+        assert not any("kreis" in e.clip.label or "circle" in e.clip.label for e in episodes)
+    assert not {e.clip.person for e in kept["shrec"]} & {"1", "5", "6", "17", "18", "23", "24", "28"}
+    (recipe := tmp_path / "brief.yaml").write_text(
+        "network: motion_fusion\nschedule: {epochs: 1}\n"
+        "streams: {mix: {shrec: 1, cued: 1, idle: 1, edges: 0.1}, schedule: {epochs: 2}, steps_per_epoch: 10}"
+    )
+    gesture("train", data, "--recipe", recipe, "--hold-out", "b", "--output", tmp_path / "model")
+    curves = read_model(str(tmp_path / "model")).contents["spotter_curves.csv"].decode().split()
+    assert float(curves[2].split(",")[1]) < float(curves[1].split(",")[1])
+    gesture("recognize", data / "mediapipe/idle/talking_01.npz", "--model", tmp_path / "model")
