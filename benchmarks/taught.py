@@ -48,8 +48,8 @@ def circle_lessons(root: Path) -> dict[str, tuple[list[Clip], list[Clip]]]:
         for person in sorted({clip.person for clip in circles})
     }
     leap = sorted(sfinge.read_dictionary(root / "sfinge3d", ("circle",)), key=lambda clip: int(clip.person))
-    # SFINGE3D names no people; its takes look like three people's twelve each.
-    groups |= {f"SFINGE3D takes {first + 1}–{first + 12}": [leap[first : first + 12]] for first in (0, 12, 24)}
+    # SFINGE3D names no people; its takes look like six people's six each.
+    groups |= {f"SFINGE3D takes {first + 1}–{first + 6}": [leap[first : first + 6]] for first in range(0, 36, 6)}
     return {name: ([c for g in gs for c in g[:5]], [c for g in gs for c in g[5:]]) for name, gs in groups.items()}
 
 

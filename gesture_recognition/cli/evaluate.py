@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -26,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def _replays(path: Path, arguments: argparse.Namespace, recognizer: "Recognizer") -> Iterator["Replay"]:
     from ..evaluation.replay import replay, restricted
     from ..recognition.pipeline import images_needed, with_hands
-    from ..sources.label_files import read_labels
+    from ..sources.label_files import read_labels, tidy_label
     from ..training.datasets import sfinge
 
     if sfinge.is_sfinge(path):
@@ -41,7 +42,9 @@ def _replays(path: Path, arguments: argparse.Namespace, recognizer: "Recognizer"
                 f"{file} has no ground truth. Give a CSV of start, end, label with --labels, "
                 "or say with --idle that it holds no gesture."
             )
-        if unknown := {truth.label for truth in truths} - set(recognizer.model.description.gestures):
+        known = {tidy_label(label): label for label in recognizer.model.description.gestures}
+        truths = [replace(truth, label=known.get(tidy_label(truth.label), truth.label)) for truth in truths]
+        if unknown := {truth.label for truth in truths} - set(known.values()):
             source.problems.report("labels", f"The model has no {', '.join(sorted(unknown))}: counted as missed.")
         yield replay(file.name, with_hands(source.frames(images_needed(recognizer.model))), truths, recognizer)
 

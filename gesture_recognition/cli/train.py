@@ -36,9 +36,8 @@ def _teach(arguments: argparse.Namespace) -> None:
 
     base, takes = load_model(arguments.base), read_takes(arguments.data)
     lesson = teach(base, takes, arguments.output, replace_vocabulary=arguments.replace)
-    learnt = [(kind, example.label) for kind, example in lesson.examples]
-    for kind, label in dict.fromkeys(learnt):
-        print(f"Learnt the {kind} '{label}' from {learnt.count((kind, label))} takes.")
+    for label, count in lesson.takes.items():
+        print(f"Learnt '{label}' from {count} takes.")
     print("\n".join(lesson.warnings) or "None is confused with another, or with the idle motion.")
 
 

@@ -44,11 +44,8 @@ def built_in_shape(joints: Array) -> Shape:
     straightness = gaps[_FINGERS[0], _FINGERS[3]] / gaps[_FINGERS[:3], _FINGERS[1:]].sum(axis=0)
     fingers = np.minimum(reach - 1.04, straightness - 0.8)
     thumb_spread = gaps[17, 4] / gaps[17, 2]
-    if fingers.min() > 0:
-        # Beside an open hand the thumb is up unless it crosses the palm; on a closed one it must stand clear.
-        thumb = thumb_spread - 0.92
-    else:
-        thumb = min(thumb_spread - 1.1, gaps[4, _THUMB_RESTS].min() - 0.45)
+    # Beside an open hand the thumb is up unless it crosses the palm; on a closed one it must stand clear.
+    thumb = thumb_spread - 0.92 if fingers.min() > 0 else min(thumb_spread - 1.1, gaps[4, _THUMB_RESTS].min() - 0.45)
     margins = np.append(thumb, fingers)
     ring = min(0.55 - gaps[4, 8], reach[1] - reach[0] - 0.1, *margins[2:])
     if ring > 0:

@@ -14,7 +14,7 @@ from .context import crossed, is_leaving
 from .gate import Gate, logit, sigmoid, threshold_for
 from .settings import RecognizerSettings
 from .spotters import LearnedSpotter, Metronome, MotionSpotter, Proposal, Spotter, Step
-from .templates import Templates, TemplateSpotter
+from .templates import Match, Templates, TemplateSpotter
 from .view import View, in_zone
 
 FORGET_S = 1.5
@@ -128,27 +128,27 @@ class Recognizer:
             classified = self.model.classify(to_clip(samples), _handedness(samples))
             span = (samples[0].stamp_ns, proposal.end_ns)
             track.waiting.append(describe_event(*self._fuse(classified, proposal), samples, span, self.stamp_ns))
-        due = []
-        if track.taught:
-            match = track.taught.step(step)
-            if match and (samples := self._window(track, match.start_ns)):
-                evidence = logit(self.model.description.decision.threshold) + _STRAIN_LOGITS * (1 - match.strain)
-                span = (match.start_ns, match.end_ns)
-                due.append(describe_event(match.label, sigmoid(evidence), samples, span, self.stamp_ns))
-                # Built-in gestures seen along the way were strokes of the taught one.
-                track.waiting = [e for e in track.waiting if match.strain > 1 or e.end_ns < match.start_ns]
-            if (
-                track.taught.is_under_way
-                and not match
-                and all(step.stamp_ns - e.end_ns < _MOST_WAIT_NS for e in track.waiting)
-            ):
-                return []
-        if track.waiting and is_leaving(track.buffer.between(track.waiting[0].start_ns, self.stamp_ns), self._size):
+        taught = self._taught_candidates(track, track.taught.step(step)) if track.taught else []
+        if not track.waiting:
+            return taught
+        oldest = track.waiting[0]
+        if track.taught and track.taught.is_under_way and not taught and step.stamp_ns - oldest.end_ns < _MOST_WAIT_NS:
+            return []
+        if is_leaving(track.buffer.between(oldest.start_ns, self.stamp_ns), self._size):
             # It was a gesture if the hand stops in view, and none if it goes.
             track.waiting = [event for event in track.waiting if step.stamp_ns - event.end_ns < _EXIT_NS]
-            return due
-        due, track.waiting = [replace(e, stamp_ns=self.stamp_ns) for e in track.waiting] + due, []
-        return due
+            return taught
+        due, track.waiting = [replace(event, stamp_ns=self.stamp_ns) for event in track.waiting], []
+        return due + taught
+
+    def _taught_candidates(self, track: Track, match: Match | None) -> list[Event]:
+        if match is None or not (samples := self._window(track, match.start_ns)):
+            return []
+        # Built-in gestures seen along the way were strokes of the taught one.
+        track.waiting = [event for event in track.waiting if match.strain > 1 or event.end_ns < match.start_ns]
+        evidence = logit(self.model.description.decision.threshold) + _STRAIN_LOGITS * (1 - match.strain)
+        event = describe_event(match.label, sigmoid(evidence), samples, (match.start_ns, match.end_ns), self.stamp_ns)
+        return [] if match.is_repeat else [event]
 
     def _window(self, track: Track, start_ns: int) -> list[Sample]:
         """The hand since `start_ns`; nothing if it does not count."""

@@ -1,7 +1,7 @@
 """Spotting taught gestures, by dynamic time warping against their examples as the steps arrive."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -80,6 +80,7 @@ class Match:
     end_ns: int
     strain: float
     """The mismatch as a share of the tolerance."""
+    is_repeat: bool = False
 
 
 class TemplateSpotter:
@@ -90,6 +91,7 @@ class TemplateSpotter:
         shape = (len(templates.examples), templates.steps.shape[1] + 2)
         self._costs, self._starts = np.full(shape, np.inf), np.zeros(shape, np.int64)
         self._best: Match | None = None
+        self._last: Match | None = None
         self.is_under_way = False
         """Whether the hand may be partway through a taught gesture."""
 
@@ -118,9 +120,11 @@ class TemplateSpotter:
             start_ns = int(self._starts[index, templates.last[index] + 2])
             self._best = Match(templates.examples[index].label, start_ns, step.stamp_ns, float(strains[index]))
         elif best and step.stamp_ns - best.end_ns >= _CONFIRM_STEPS * STEP_NS:
-            self._best = None
+            self._best, last = None, self._last
             if best.strain <= 1:
-                self._costs[:] = np.inf
-            return best
+                self._costs[:], self._last = np.inf, best
+            # A gesture that runs on without a rest, like a second lap of a circle, is still one gesture.
+            runs_on = last and last.label == best.label and best.start_ns - last.end_ns < _REST_STEPS * STEP_NS
+            return replace(best, is_repeat=True) if runs_on else best
         self.is_under_way |= self._best is not None
         return None

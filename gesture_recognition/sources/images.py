@@ -36,7 +36,7 @@ def _check_size(width: int, height: int) -> None:
         )
 
 
-def pixel_layout(message: Any) -> tuple[np.dtype[Any], int]:
+def pixel_layout(message: Any) -> tuple["np.dtype[Any]", int]:
     element, channels, _ = (_COLOUR | _DEPTH)[message.encoding]
     return np.dtype(element).newbyteorder(">" if message.is_bigendian else "<"), channels
 

@@ -39,7 +39,7 @@ def read_labels(path: Path) -> list[Truth]:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise SourceError(f"{path} is over 16 MB, too large for labels. Check the path.")
-        lines = path.read_text(encoding="utf-8-sig").splitlines()
+        lines = path.read_text(encoding="utf-8-sig").splitlines(keepends=True)
         for separator in ";\t|,":
             rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
             if found := _find_columns(rows):
@@ -51,14 +51,19 @@ def read_labels(path: Path) -> list[Truth]:
     raise SourceError(f"{path} has no columns start, end and label. Add a header that names them.")
 
 
+def _is_label(text: str) -> bool:
+    """Digits alone are what an unquoted decimal comma leaves in this column."""
+    return tidy_label(text).isprintable() and re.search(r"[^\W\d]", text) is not None
+
+
 def _truths(path: Path, rows: list[list[str]], first: int, columns: list[int]) -> list[Truth]:
     truths = []
     for line, row in enumerate(rows[first:], start=first + 1):
-        if not "".join(row).strip() or row[0].startswith("#") or (row == rows[first - 1] and first):
+        if not "".join(row).strip() or row[0].startswith("# ") or (row == rows[first - 1] and first):
             continue
         start, end, label = (row[column] if column < len(row) else "" for column in columns)
         start_s, end_s = _seconds(start), _seconds(end)
-        if start_s is None or end_s is None or end_s <= start_s or not re.search(r"[^\W\d]", label):
+        if start_s is None or end_s is None or end_s <= start_s or not _is_label(label):
             raise SourceError(
                 f"{path}, line {line}: start '{start}', end '{end}', label '{label}'. Give a label, "
                 "and seconds from the first frame with the end after the start."

@@ -1,12 +1,18 @@
+import subprocess
+import sys
+import zipfile
+from dataclasses import replace
+
 import numpy as np
 import pytest
-from support import performed, write_landmarks
+from support import build, performed, write_landmarks
 
 from gesture_recognition.core.errors import SourceError
 from gesture_recognition.core.files import atomic
 from gesture_recognition.core.truth import Truth
 from gesture_recognition.sources.label_files import read_labels
 from gesture_recognition.sources.landmarks import read_recording
+from gesture_recognition.sources.messages import read_hands
 
 
 @pytest.mark.parametrize(
@@ -30,6 +36,8 @@ def test_labels_read_alike_however_they_were_saved(tmp_path, text):
         (b"start,end,label\n2,1,grab", "line 2"),
         (b"start,end,label\n1,2,grab\nsoon,3,tap", "line 3: start 'soon'"),
         (b"start,end,label\n1,5,2,5,grab", "label '2'"),
+        (b"start,end,label\n#REF!,2,grab", "start '#REF!'"),
+        (b"start,end,label\n1,2,gr\x1bab", "line 2"),
         (b"from,to,what\nx,y,z", "no columns start, end and label"),
         ("start,end,label".encode("utf-16"), "CSV UTF-8"),
     ],
@@ -65,3 +73,24 @@ def test_a_write_that_fails_leaves_what_was_there(tmp_path):
     with pytest.raises(OSError, match="No space"):
         fill_the_disk()
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("file", "old")]
+
+
+def test_a_recording_that_unpacks_past_the_limit_is_refused_under_a_memory_cap(tmp_path):
+    with (
+        zipfile.ZipFile(tmp_path / "huge.npz", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+        archive.open("landmarks.npy", "w") as member,
+    ):
+        for _ in range(65):
+            member.write(bytes(1 << 24))
+    script = "import resource, sys; resource.setrlimit(resource.RLIMIT_DATA, (900 << 20, 900 << 20))\n"
+    script += "from gesture_recognition.cli.main import main; main(sys.argv[1:])"
+    command = [sys.executable, "-c", script, "recognize", "huge.npz"]
+    assert "more than 1 GB" in subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stderr
+
+
+def test_a_hand_with_the_wrong_joint_count_is_left_out_and_the_other_kept():
+    frame = performed("grab")[0]
+    message, errors = build.hands(replace(frame, hands=frame.hands * 2)), []
+    message.hands[0].pixels.pop()
+    assert len(read_hands(message, errors.append).hands) == 1
+    assert "20 joints" in str(errors[0])
