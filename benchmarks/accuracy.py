@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 from common import data_root, header, row, share
-from hardships import HARDSHIPS
+from hardships import HARDSHIPS, at_distance
 from streams import Stream, join, join_by_person, of_clip, of_recording
 
 from gesture_recognition.core.labels import GESTURES
@@ -67,7 +67,7 @@ def left_out(root: Path, fold: str) -> dict[str, list[Stream]]:
         "Webcam arm sweeps": [join("", [clip], rng, cued=True) for clip in clips["swipes"]],
         "SHREC'17 training people": join_by_person(clips["shrec"]),
         f"idle {fold}": list(map(of_clip, idle)),
-        f"idle {fold}, enlarged": [of_clip(replace(clip, joints=clip.joints * 4)) for clip in idle],
+        f"idle {fold}, enlarged": [at_distance(of_clip(clip), 0.6, jitter_pixels=0) for clip in idle],
         "signs": list(map(of_clip, clips["signs"])),
     }
 

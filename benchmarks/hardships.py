@@ -8,6 +8,7 @@ from streams import SIZE, Stream
 
 from gesture_recognition.core.labels import mirror_label
 from gesture_recognition.preprocessing import skeleton
+from gesture_recognition.sources.landmarks import mirror_pixels
 from gesture_recognition.training.augmentation import punch_holes
 
 
@@ -26,17 +27,17 @@ def refilmed(stream: Stream, rate_hz: float) -> Stream:
 def other_hand(stream: Stream) -> Stream:
     return replace(
         stream,
-        joints=stream.joints * (-1, 1, 1) + (SIZE[0], 0, 0),
+        joints=mirror_pixels(stream.joints, SIZE[0]),
         truths=[replace(truth, label=mirror_label(truth.label)) for truth in stream.truths],
         crops=stream.crops and [crop if crop is None else crop[:, ::-1] for crop in stream.crops],
     )
 
 
-def at_distance(stream: Stream, metres: float) -> Stream:
-    """The hand at the size that a 640x480 camera sees it, with half a pixel more of jitter."""
+def at_distance(stream: Stream, metres: float, jitter_pixels: float = 0.5) -> Stream:
+    """The hand at the size that a 640x480 camera sees it, with some more jitter."""
     scale = 560 * skeleton.PALM_SIZE_M / metres / np.nanmedian(skeleton.palm_size(stream.joints))
     centre = np.nanmedian(stream.joints, axis=(0, 1)) * (1, 1, 0)
-    jitter = np.random.default_rng(0).normal(0, 0.5, stream.joints.shape)
+    jitter = np.random.default_rng(0).normal(0, jitter_pixels, stream.joints.shape)
     return replace(stream, joints=(stream.joints - centre) * scale + (SIZE[0] / 2, SIZE[1] / 2, 0) + jitter)
 
 

@@ -2,6 +2,9 @@
 network: motion_fusion
 schedule: {epochs: 18, batch_size: 48, learning_rate: 0.002, weight_decay: 0.05, warmup_epochs: 0.5}
 label_smoothing: 0.03
+# Calibrated on the two folds by benchmarks/accuracy.py.
+decision:
+  {spotter_weight: 0.5, classifier_weight: 0.5, restlessness_weight: 4, bias: 0.65, threshold: 0.6, proposal_floor: 0.1}
 streams:
   schedule:
     {epochs: 56, batch_size: 16, learning_rate: 0.003, weight_decay: 0.05, warmup_epochs: 0.5, max_gradient_norm: 10}

@@ -16,9 +16,10 @@ class Decision(Settings):
 
     spotter_weight: float = Field(0.0, ge=0)
     classifier_weight: float = Field(1.0, ge=0)
+    restlessness_weight: float = Field(0.0, ge=0, description="taken off for a hand that was already busy")
     bias: float = 0.0
-    threshold: float = Field(0.5, gt=0, lt=1)
-    proposal_floor: float = Field(0.15, gt=0, lt=1, description="the weakest proposal classified")
+    threshold: float = Field(0.4, gt=0, lt=1)
+    proposal_floor: float = Field(0.5, gt=0, lt=1, description="the weakest proposal classified")
 
 
 class Taught(Settings):

@@ -4,13 +4,14 @@ import functools
 import time
 from collections.abc import Callable, Collection
 from importlib.util import find_spec
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import Field
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import SubscriptionEventCallbacks
 
+from ..core.errors import GestureError
 from ..core.frames import Frame
 from ..core.problems import Problems
 from ..core.settings import Settings
@@ -36,6 +37,16 @@ class FeedSettings(Settings):
     camera: str = Field("camera", description="The namespace in which to find the camera's topics.")
 
 
+class _Link(NamedTuple):
+    topic: str
+    type: str
+    reliable: bool
+
+
+def _is_reliable(publisher: Any) -> bool:
+    return bool(publisher.qos_profile.reliability == ReliabilityPolicy.RELIABLE)
+
+
 class Feed:
     """Calls `on_frame` for every message of the first of `roles`, with the others paired to it."""
 
@@ -47,19 +58,19 @@ class Feed:
         on_frame: Callable[[Frame], None],
         say: Callable[[str], object] | None = None,
     ) -> None:
-        self._node, self._on_frame, self.roles = node, on_frame, roles
+        self._node, self._on_frame, self._roles = node, on_frame, roles
         self._prefix = node.resolve_topic_name(camera.rstrip("/"), only_expand=True) + "/" if camera.strip("/") else "/"
         self.problems = Problems(say or node.get_logger().warning)
         self.received: dict[str, int] = {}
         """Messages so far, for each topic subscribed to."""
-        self._links: dict[str, tuple[str, str, bool]] = {}
+        self._links: dict[str, _Link] = {}
         self._subscriptions: list[Any] = []
         self._heard_s = time.monotonic()
         self._tools: dict[str, Any] = {"matcher": best_matcher(), "convert": best_converter()}
         node.create_timer(_LOOK_S, self._look)
 
-    def _find(self) -> dict[str, tuple[str, str, bool]]:
-        """Each role's topic, type and reliability. A name that is remapped or published wins."""
+    def _find(self) -> dict[str, _Link]:
+        """A name that is remapped or published wins."""
         node = self._node
         publishers = {
             name: node.get_publishers_info_by_topic(name)
@@ -72,27 +83,23 @@ class Feed:
             name = node.resolve_topic_name(role)
             if name in types or name != node.resolve_topic_name(role, only_expand=True):
                 chosen[role] = name
-        wanted = {*self.roles, COLOUR_INFO, *([DEPTH_INFO] if DEPTH in self.roles else [])}
+        wanted = {*self._roles, COLOUR_INFO, *([DEPTH_INFO] if DEPTH in self._roles else [])}
         return {
-            role: (
-                name,
-                types[name],
-                all(p.qos_profile.reliability == ReliabilityPolicy.RELIABLE for p in publishers[name]),
-            )
+            role: _Link(name, types[name], all(map(_is_reliable, publishers[name])))
             for role, name in chosen.items()
             if role in wanted and types.get(name) in _TYPES[role]
         }
 
     def _look(self) -> None:
-        lead, links = next(iter(self.roles)), self._find()
+        lead, links = next(iter(self._roles)), self._find()
         links = links if lead in links else {}
         if links != self._links:
             self._subscribe(links)
         if time.monotonic() - self._heard_s > _SILENCE_S:
-            where = links[lead][0] if links else f"{self._node.resolve_topic_name(lead)} or under {self._prefix}"
+            where = links[lead].topic if links else f"{self._node.resolve_topic_name(lead)} or under {self._prefix}"
             self.problems.report("silence", f"Nothing arrives on {where}. `gesture doctor` says why.")
 
-    def _subscribe(self, links: dict[str, tuple[str, str, bool]]) -> None:
+    def _subscribe(self, links: dict[str, _Link]) -> None:
         node, self._links = self._node, links
         for subscription in self._subscriptions:
             node.destroy_subscription(subscription)
@@ -119,10 +126,12 @@ class Feed:
 
     def _receive(self, role: str, name: str, message: Any) -> None:
         self.received[name] = self.received.get(name, 0) + 1
-        if role == next(iter(self.roles)):
+        if role == next(iter(self._roles)):
             self._heard_s = time.monotonic()
         try:
             for frame in self._assembler.add(role, message):
                 self._on_frame(frame)
+        except GestureError as error:
+            self.problems.report("refused", str(error))
         except Exception as error:  # noqa: BLE001 - a robot's node must outlive any one message
             self.problems.report("unexpected", f"Dropped a frame after an unexpected {error!r}. Please report this.")

@@ -46,6 +46,7 @@ class GestureRecognizerNode(Node):
 
     def _adopt(self, recognizer: Recognizer) -> None:
         self._recognizer, self._watcher = recognizer, PoseWatcher(recognizer.model)
+        # The feed shares this list, and subscribes to match it.
         self._roles[1:] = images_needed(recognizer.model)
         self.get_logger().info(f"Recognising with the model {recognizer.model.files.name}.")
 

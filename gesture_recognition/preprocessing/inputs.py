@@ -1,5 +1,6 @@
 """From frames to the small images that are buffered, and from a clip to a network's inputs."""
 
+import functools
 from collections.abc import Callable, Iterable
 from typing import Literal
 
@@ -8,6 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from ..core.clips import Clip
+from ..core.errors import SourceError
 from ..core.frames import Array, Frame, Hand
 from ..core.settings import Settings
 from . import depth, skeleton
@@ -43,23 +45,25 @@ def hand_crop(frame: Frame, hand: Hand, side: int) -> Array:
 
 
 def scene_images(frame: Frame, settings: Preprocessing) -> dict[str, Array]:
-    """The whole view in miniature, both images masked by the depth threshold."""
-    side = settings.scene_side
-    colour: Array = np.zeros((side, side, 3), np.uint8)
-    depth_mm: Array = np.zeros((side, side), np.uint16)
+    """The whole view in miniature: those images that the frame has."""
+    side, images = settings.scene_side, {}
     if frame.colour is not None:
-        colour = cv2.resize(frame.colour, (side, side), interpolation=cv2.INTER_AREA)
+        images[SCENE_COLOUR] = cv2.resize(frame.colour, (side, side), interpolation=cv2.INTER_AREA)
     if frame.depth_mm is not None:
-        depth_mm = depth.resize_nearest(frame.depth_mm, side)
-        if settings.max_depth_m is not None:
-            limit_mm = settings.max_depth_m * 1000
-            colour, depth_mm = (depth.threshold(i, depth_mm, limit_mm) for i in (colour, depth_mm))
-    return {SCENE_COLOUR: colour, SCENE_DEPTH: depth_mm}
+        images[SCENE_DEPTH] = depth.resize_nearest(frame.depth_mm, side)
+    return images
+
+
+def _seen(clip: Clip) -> Array:
+    """Which frames show the hand."""
+    if not (seen := np.isfinite(clip.joints[:, 0, 0])).any():
+        raise SourceError("The model reads hand joints, and these data have none. Use a dgr recipe.")
+    return np.flatnonzero(seen)
 
 
 def _skeleton_2d(clip: Clip, settings: Preprocessing) -> Array:
     """(frames, 22, 2): the palm's path, then the 21 joints around the palm."""
-    joints = skeleton.normalise(clip.joints[np.isfinite(clip.joints[:, 0, 0])])[..., :2]
+    joints = skeleton.normalise(clip.joints[_seen(clip)])[..., :2]
     joints = skeleton.sample_evenly(joints, settings.frames)
     palm = skeleton.palm_centre(joints)[:, None]
     return np.concatenate([palm, 2 * (joints - palm)], axis=1)
@@ -67,17 +71,31 @@ def _skeleton_2d(clip: Clip, settings: Preprocessing) -> Array:
 
 def _skeleton_3d(clip: Clip, settings: Preprocessing) -> Array:
     """(frames, 21, 3) at even times."""
-    times = np.linspace(clip.time_s[0], clip.time_s[-1], settings.frames)
+    first_s, last_s = clip.time_s[_seen(clip)[[0, -1]]]
+    times = np.linspace(first_s, last_s, settings.frames)
     return skeleton.normalise(skeleton.resample(clip.time_s, clip.joints, times))
 
 
-def _stack(clip: Clip, name: str, settings: Preprocessing) -> Array:
-    return skeleton.sample_evenly(clip.images[name], settings.frames)
+def _stack(clip: Clip, name: str, frames: int, side: int) -> Array:
+    stack = skeleton.sample_evenly(clip.images[name], frames)
+    return stack if stack.shape[1] == side else np.stack([depth.resize_nearest(image, side) for image in stack])
+
+
+def _scene(name: str, clip: Clip, settings: Preprocessing) -> Array:
+    """Masked by the depth threshold, where there is depth."""
+    if name not in clip.images:
+        stream = name.removeprefix("scene_")
+        raise SourceError(f"The model reads {stream} images, and there are none. Provide them, or use another model.")
+    stack = _stack(clip, name, settings.frames, settings.scene_side)
+    if settings.max_depth_m is None or SCENE_DEPTH not in clip.images:
+        return stack
+    depth_mm = _stack(clip, SCENE_DEPTH, settings.frames, settings.scene_side)
+    return depth.threshold(stack, depth_mm, settings.max_depth_m * 1000)
 
 
 def _crops(clip: Clip, settings: Preprocessing) -> Array:
     if HAND_CROP in clip.images:
-        return _stack(clip, HAND_CROP, settings)
+        return _stack(clip, HAND_CROP, settings.frames, settings.crop_side)
     return np.zeros((settings.frames, settings.crop_side, settings.crop_side), np.uint16)
 
 
@@ -93,8 +111,8 @@ _BUILDERS: dict[str, Callable[[Clip, Preprocessing], Array]] = {
     "skeleton_3d": _skeleton_3d,
     "gvar": _gvar,
     "hand_depth": _crops,
-    "colour": lambda clip, settings: _stack(clip, SCENE_COLOUR, settings),
-    "depth": lambda clip, settings: _stack(clip, SCENE_DEPTH, settings),
+    "colour": functools.partial(_scene, SCENE_COLOUR),
+    "depth": functools.partial(_scene, SCENE_DEPTH),
 }
 
 

@@ -40,8 +40,10 @@ class WindowedBuffer:
 def to_clip(samples: list[Sample]) -> Clip:
     """The images are spread evenly in time, as a clip's must be, whatever frames were lost."""
     time_s = np.array([sample.stamp_ns - samples[0].stamp_ns for sample in samples]) / NS_PER_S
-    even = np.interp(np.linspace(0, time_s[-1], len(samples)), time_s, np.arange(len(samples)))
-    spread = [samples[index].images for index in np.rint(even).astype(int)]
-    names = set.intersection(*map(set, spread))
-    images = {name: np.stack([each[name] for each in spread]) for name in names}
+    images, even_s = {}, np.linspace(0, time_s[-1], len(samples))
+    for name in {name for sample in samples for name in sample.images}:
+        having = [index for index, sample in enumerate(samples) if name in sample.images]
+        if 2 * len(having) >= len(samples):
+            nearest = np.rint(np.interp(even_s, time_s[having], np.arange(len(having)))).astype(int)
+            images[name] = np.stack([samples[having[index]].images[name] for index in nearest])
     return Clip(time_s, np.stack([sample.joints for sample in samples]), images)

@@ -10,7 +10,7 @@ from ..core.labels import GESTURES
 from ..models.model import Model
 from ..preprocessing import inputs, skeleton
 from .buffer import Sample, WindowedBuffer, to_clip
-from .context import crossed, is_leaving
+from .context import crossed, is_leaving, restlessness
 from .gate import Gate, logit, sigmoid, threshold_for
 from .settings import RecognizerSettings
 from .spotters import LearnedSpotter, Metronome, MotionSpotter, Proposal, Spotter, Step
@@ -21,6 +21,7 @@ FORGET_S = 1.5
 """A hand unseen for this long is a new hand when it returns."""
 MAX_HANDS = 8
 _STRAIN_LOGITS = 6.0
+_SETTLING_NS = NS_PER_S * 3 // 2
 _EXIT_NS = NS_PER_S * 7 // 10
 _MOST_WAIT_NS = 2 * NS_PER_S
 
@@ -34,6 +35,8 @@ class Track:
     """Built-in gestures held back while a taught one may be under way, or the hand may be leaving."""
     buffer: WindowedBuffer = field(default_factory=WindowedBuffer)
     gate: Gate = field(default_factory=Gate)
+    settled_ns: int = 0
+    """Movement before this was a gesture or its return, and so not restlessness."""
 
 
 def check_vocabulary(model: Model, settings: RecognizerSettings) -> None:
@@ -126,15 +129,14 @@ class Recognizer:
         proposal = track.spotter.step(step) if self.model.description.built_in else None
         if proposal and (samples := self._window(track, proposal.start_ns)):
             classified = self.model.classify(to_clip(samples), _handedness(samples))
-            span = (samples[0].stamp_ns, proposal.end_ns)
-            track.waiting.append(describe_event(*self._fuse(classified, proposal), samples, span, self.stamp_ns))
+            track.waiting.append(self._candidate(track, *self._fuse(classified, proposal), samples, proposal.end_ns))
         taught = self._taught_candidates(track, track.taught.step(step)) if track.taught else []
         if not track.waiting:
             return taught
         oldest = track.waiting[0]
         if track.taught and track.taught.is_under_way and not taught and step.stamp_ns - oldest.end_ns < _MOST_WAIT_NS:
             return []
-        if is_leaving(track.buffer.between(oldest.start_ns, self.stamp_ns), self._size):
+        if is_leaving(oldest, track.buffer, self._size, self.settings.camera_rotation_deg):
             # It was a gesture if the hand stops in view, and none if it goes.
             track.waiting = [event for event in track.waiting if step.stamp_ns - event.end_ns < _EXIT_NS]
             return taught
@@ -147,8 +149,15 @@ class Recognizer:
         # Built-in gestures seen along the way were strokes of the taught one.
         track.waiting = [event for event in track.waiting if match.strain > 1 or event.end_ns < match.start_ns]
         evidence = logit(self.model.description.decision.threshold) + _STRAIN_LOGITS * (1 - match.strain)
-        event = describe_event(match.label, sigmoid(evidence), samples, (match.start_ns, match.end_ns), self.stamp_ns)
+        event = self._candidate(track, match.label, evidence, samples, match.end_ns)
         return [] if match.is_repeat else [event]
+
+    def _candidate(self, track: Track, label: str, evidence: float, samples: list[Sample], end_ns: int) -> Event:
+        decision, start_ns = self.model.description.decision, samples[0].stamp_ns
+        doubt = decision.restlessness_weight * restlessness(track.buffer, track.settled_ns, start_ns)
+        if (confidence := sigmoid(evidence - doubt)) >= decision.threshold:
+            track.settled_ns = end_ns + _SETTLING_NS
+        return describe_event(label, confidence, samples, (start_ns, max(start_ns, end_ns)), self.stamp_ns)
 
     def _window(self, track: Track, start_ns: int) -> list[Sample]:
         """The hand since `start_ns`; nothing if it does not count."""
@@ -159,13 +168,14 @@ class Recognizer:
         return [] if any(crossed(samples, other) for other in others) else samples
 
     def _fuse(self, classified: Array, proposal: Proposal) -> tuple[str, float]:
+        """The best label, and its logit."""
         decision, labels = self.model.description.decision, self.model.labels
         evidence = np.array([decision.classifier_weight * logit(p) for p in classified])
         if proposal.scores is not None and self.model.description.spotter == "own":
             spotted = [logit(proposal.scores[GESTURES.index(label)]) for label in labels]
             evidence += decision.spotter_weight * np.array(spotted)
         best = int(evidence.argmax())
-        return labels[best], sigmoid(float(evidence[best]) + decision.bias)
+        return labels[best], float(evidence[best]) + decision.bias
 
 
 def describe_event(

@@ -12,6 +12,7 @@ from ..preprocessing.skeleton import palm_size
 from .buffer import WINDOW_S
 
 STEP_NS = NS_PER_S // RATE_HZ
+_LONGEST_GLIDE_NS = NS_PER_S // 4
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,10 @@ class Metronome:
         self._held = joints
 
     def steps(self, stamp_ns: int, joints: Array | None) -> list[Step]:
-        steps = []
+        steps: list[Step] = []
+        if joints is not None and self._frame and stamp_ns - self._frame[0] > _LONGEST_GLIDE_NS:
+            # The camera stalled: the hand was not seen to glide from there to here.
+            steps = self.steps(stamp_ns - STEP_NS, None)
         while self._next_ns <= stamp_ns:
             now = self._held if joints is None else joints
             if joints is not None and self._frame is not None:

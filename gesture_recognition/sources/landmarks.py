@@ -38,6 +38,11 @@ def to_pixels(landmarks: Array, size: tuple[int, int]) -> Array:
     return pixels
 
 
+def mirror_pixels(pixels: Array, width: int) -> Array:
+    mirrored: Array = pixels * (-1, 1, 1) + (width, 0, 0)
+    return mirrored
+
+
 @dataclass(frozen=True)
 class Recording:
     time_s: Array
@@ -48,7 +53,7 @@ class Recording:
     """When the person was told to make which gesture."""
 
     def clip(self) -> Clip:
-        return Clip(self.time_s, self.pixels if self.mirrored else self.pixels * (-1, 1, 1))
+        return Clip(self.time_s, self.pixels if self.mirrored else mirror_pixels(self.pixels, self.size[0]))
 
     def frames(self) -> Iterator[Frame]:
         for time_s, pixels in zip(self.time_s.tolist(), self.pixels, strict=True):

@@ -52,6 +52,10 @@ def _read_hand(message: Any) -> Hand:
         raise SourceError("A hand is under 2 pixels wide. Publish pixels, not shares of the image.")
     if not (points_m[:, 2].min() > 0 and np.abs(points_m).max() < 100):
         points_m[:] = np.nan
+    elif not pixels[:, 2].any():
+        # A tracker that gives flat pixels may still know each joint's depth.
+        pixels_per_m = np.ptp(pixels[:, :2], axis=0).sum() / max(np.ptp(points_m[:, :2], axis=0).sum(), 0.01)
+        pixels[:, 2] = (points_m[:, 2] - points_m[0, 2]) * pixels_per_m
     side = message.handedness.lower()
     return Hand(int(message.id), pixels, side if side in ("left", "right") else "", message.score, points_m)
 

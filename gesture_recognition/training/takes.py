@@ -33,7 +33,7 @@ class _Watched:
 
 def _sample(frame: Frame, hand: Hand, rotation_deg: int) -> Sample:
     """With every image that any recipe could ask for."""
-    images = inputs.scene_images(frame, _SETTINGS) if frame.colour is not None else {}
+    images = inputs.scene_images(frame, _SETTINGS)
     if frame.depth_mm is not None:
         images[inputs.HAND_CROP] = inputs.hand_crop(frame, hand, _SETTINGS.crop_side)
     view = View(rotation_deg, mirrored=frame.mirrored)

@@ -99,7 +99,7 @@ def _examples_of(lesson: Lesson, takes: Sequence[Take]) -> list[Example]:
         raise SourceError(f"No two takes of '{label}' are alike. Record them again, each in the same way.")
     lesson.takes[label] = int(alike.sum())
     lesson.warnings += [
-        f"{takes[n].name} is unlike the other takes of '{label}'; left out." for n in np.flatnonzero(~alike)
+        f"{takes[n].name} is unlike the other takes of '{label}'; left out." for n in np.flatnonzero(~alike).tolist()
     ]
     tolerance = min(_USUAL_SLACK + _SLACK_PER_SPREAD * float(np.median(between.min(axis=1)[alike])), TOLERANCE)
     kept = np.flatnonzero(alike)[-(MOST_EXAMPLES if turns == 1 else _MOST_TURNED) :]

@@ -2,12 +2,15 @@ import math
 from fractions import Fraction
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis.extra.numpy import arrays
 from support import filmed
 
+from gesture_recognition.core.clips import Clip
+from gesture_recognition.core.errors import SourceError
 from gesture_recognition.preprocessing import depth
-from gesture_recognition.preprocessing.inputs import hand_crop
+from gesture_recognition.preprocessing.inputs import Preprocessing, build_inputs, hand_crop, scene_images
 
 
 def row(*values):
@@ -74,3 +77,13 @@ def test_threshold_keeps_a_real_hand_and_drops_the_street(data):
     masked = depth.threshold(colour, depth_mm, 1000)
     assert masked[260, 260].tolist() == colour[260, 260].tolist()
     assert not masked[:120].any()
+
+
+def test_the_threshold_is_the_models_so_recorded_takes_and_live_frames_meet_the_same_one():
+    images = scene_images(filmed("grab")[0], Preprocessing())
+    clip = Clip(np.zeros(1), np.zeros((1, 21, 3)), {name: image[None] for name, image in images.items()})
+    inputs = build_inputs(clip, ["colour", "depth"], Preprocessing(max_depth_m=1))
+    assert images["scene_depth"].max() > 2000 > inputs["depth"].max() > 0
+    np.testing.assert_array_equal(inputs["colour"].any(axis=3), inputs["depth"] > 0)
+    with pytest.raises(SourceError, match="reads colour images"):
+        build_inputs(Clip(clip.time_s, clip.joints), ["colour"], Preprocessing())

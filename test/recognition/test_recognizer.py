@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import changed, events_of, held, labels_of, performed
+from support import changed, events_of, filmed, held, labels_of, performed
 
 from gesture_recognition.core.errors import SettingsError
 from gesture_recognition.core.labels import GESTURES
+from gesture_recognition.recognition.buffer import to_clip
 from gesture_recognition.recognition.recognizer import Recognizer
 from gesture_recognition.recognition.settings import RecognizerSettings
 from gesture_recognition.sources.synthetic.camera import SyntheticCamera, choreograph
@@ -130,3 +131,24 @@ def test_any_stream_of_hands_keeps_memory_bounded_and_events_sane(model, steps):
             assert 0 <= event.confidence <= 1
             assert event.start_ns <= event.end_ns <= event.stamp_ns
         assert len(recognizer.tracks) <= 24
+
+
+def test_a_hand_that_moved_while_the_camera_stalled_made_no_swipe(model):
+    frames = held("open", seconds=4)
+    assert labels_of(model, frames[:40] + changed(frames[58:], lambda pixels: pixels + np.array([200, 0, 0]))) == []
+
+
+def test_a_few_frames_without_depth_do_not_cost_a_window_all_of_it(model):
+    recognizer = Recognizer(model)
+    for index, frame in enumerate(filmed("grab", hands=True)[:20]):
+        recognizer.process(frame if index % 5 else replace(frame, depth_mm=None))
+    crops = to_clip(list(recognizer.tracks[0].buffer.samples)).images["hand_crop"]
+    assert crops.any(axis=(1, 2)).tolist() == [True] * 20
+
+
+def test_a_gesture_out_of_restless_movement_is_doubted(model):
+    frames = held("open", seconds=3.5)
+    swaying = [changed([f], lambda p, n=n: p + np.array([45 * np.sin(n / 6), 0, 0]))[0] for n, f in enumerate(frames)]
+    grab = [replace(frame, stamp_ns=frame.stamp_ns + 3_700_000_000) for frame in performed("grab")[15:]]
+    calm, restless = (events_of(model, before + grab, sensitivity=1, gestures=["grab"]) for before in (frames, swaying))
+    assert restless[0].confidence < calm[0].confidence - 0.05

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from support import build, performed, write_landmarks
+from support import build, changed, performed, write_landmarks
 
 from gesture_recognition.core.errors import SourceError
 from gesture_recognition.core.files import atomic
@@ -94,3 +94,10 @@ def test_a_hand_with_the_wrong_joint_count_is_left_out_and_the_other_kept():
     message.hands[0].pixels.pop()
     assert len(read_hands(message, errors.append).hands) == 1
     assert "20 joints" in str(errors[0])
+
+
+def test_flat_pixels_get_their_relative_depth_from_the_metric_joints():
+    frame = performed("grab")[-1]
+    (flat,) = changed([frame], lambda pixels: pixels * (1, 1, 0))
+    (hand,) = read_hands(build.hands(flat), print).hands
+    np.testing.assert_allclose(hand.pixels, frame.hands[0].pixels, atol=4)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...core.clips import Clip
 from ...preprocessing import skeleton
-from ...sources.landmarks import read_arrays, read_recording, to_pixels
+from ...sources.landmarks import mirror_pixels, read_arrays, read_recording, to_pixels
 from ..streams.episodes import Episode, Mark
 
 CUED_CREDIT = "Cued gestures: github.com/Jxshyz/Gesture_Recognition. Apache-2.0."
@@ -40,7 +40,7 @@ def read_clips(folder: Path, source: str) -> list[Clip]:
     arrays = read_arrays(folder / f"{source}.npz", ("landmarks", "length", "label", "person"))
     pixels = to_pixels(arrays["landmarks"], (640, 480))
     if not describe_sources(folder)[source]["mirrored"]:
-        pixels *= (-1, 1, 1)
+        pixels = mirror_pixels(pixels, 640)
     return [
         Clip(np.arange(len(joints)) / CLIP_RATE_HZ, joints, {}, str(label), f"{source}/{person}")
         for joints, label, person in zip(

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ...core.clips import Clip
+from ...core.errors import SettingsError, suggest
 from ...core.labels import GESTURES
 from ...preprocessing.inputs import Preprocessing
 from ..datasets import sfinge, shrec, webcams
@@ -69,6 +70,8 @@ def is_held_out(kind: str, person: str, fold: str) -> bool:
 
 def split_fold(corpus: Corpus, fold: str) -> tuple[Corpus, Corpus]:
     """What is trained on, then what is left out."""
+    if fold not in FOLDS:
+        raise SettingsError(f"There is no fold '{fold}'. {suggest(fold, FOLDS)}")
     training, validation = (
         {
             kind: [e for e in episodes if is_held_out(kind, e.clip.person, fold) == wanted]

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...core.errors import SettingsError, suggest
 from ...core.frames import Array
 from ...core.labels import mirror_label
 from ...preprocessing import skeleton
@@ -72,6 +73,9 @@ class Stitcher:
     """Draws episodes by kind in the proportions of `mix`, and people evenly within a kind."""
 
     def __init__(self, corpus: Corpus, mix: dict[str, float], seed: int) -> None:
+        kinds = [*corpus, *invented.GENERATORS]
+        for kind in mix.keys() - kinds:
+            raise SettingsError(f"streams.mix: unknown key '{kind}'. {suggest(kind, kinds)}")
         self._episodes: list[Episode] = []
         chances: list[float] = []
         for kind, share in mix.items():
