@@ -26,6 +26,8 @@ _numbers = itertools.count()
 
 # These gestures must never reach a robot on the network, or another run.
 os.environ |= {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", "ROS_DOMAIN_ID": str(1 + os.getpid() % 100)}
+# This process plays the camera, so it gets what the launch file gives one.
+os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(Path(__file__).resolve().parents[1] / "config/fastdds.xml")
 if os.environ.get("ROS_DISTRO") == "humble":
     os.environ["ROS_LOCALHOST_ONLY"] = "1"
 
@@ -89,6 +91,8 @@ class Graph:
         assert not any(statuses), "Ctrl-C must exit cleanly"
 
     def run(self, *command, **options):
+        options["env"] = dict(options.get("env") or os.environ)
+        options["env"].pop("FASTRTPS_DEFAULT_PROFILES_FILE", None)
         self.processes.append(Process(command, self.folder / f"{len(self.processes)}.log", **options))
         return self.processes[-1]
 

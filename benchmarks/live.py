@@ -55,7 +55,7 @@ def cost(executables: Sequence[str], frames: Sequence[Frame], cameras: int = 1) 
 
 
 def costs(root: Path) -> None:
-    one, nobody = scenes.as_frames(scenes.one_hand(root) * 2), scenes.as_frames(scenes.nobody(root) * 2)
+    one, nobody = scenes.as_frames(scenes.one_hand(root)), scenes.as_frames(scenes.nobody(root))
     header(["Nodes", "CPU per frame, one hand", "CPU per frame, nobody there", "Memory"])
     peer_ms = None
     for name, executables, cameras in [
@@ -118,6 +118,7 @@ def stopping() -> None:
                 ros.unplug()
                 recognizer = ros.start("fusion")
                 outlet = ros.connect(frames[0])
+                wait_for(lambda node=recognizer: "Taking depth" in node.output)
                 time.sleep(1)
                 ros.play(frames, outlet, restamp=True)
                 assert speeds[-1][1] > 0
@@ -144,7 +145,7 @@ def evaluation(root: Path) -> None:
         ("Skeletons", skeletons),
     ):
         period_ns = frames[-1].stamp_ns - frames[0].stamp_ns + 33_000_000
-        for repeats in (2, 16):
+        for repeats in (2, 10):
             with tempfile.TemporaryDirectory() as folder:
                 looped = (replace(f, stamp_ns=f.stamp_ns + n * period_ns) for n in range(repeats) for f in frames)
                 write_messages(Path(folder) / "bag", frame_rows(looped))

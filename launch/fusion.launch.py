@@ -1,5 +1,6 @@
 """A camera, the hand tracker and the gesture recognizer, and optionally what acts on gestures."""
 
+import os
 from pathlib import Path
 
 from ament_index_python.packages import PackageNotFoundError, get_package_share_directory
@@ -34,6 +35,14 @@ REALSENSE = {
 }
 
 
+def _camera_environment() -> dict[str, str]:
+    """Room for whole images in shared memory, unless the user has set Fast DDS up in their own way."""
+    names = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
+    if any(name in os.environ for name in (*names, "FASTDDS_BUILTIN_TRANSPORTS")):
+        return {}
+    return dict.fromkeys(names, str(CONFIG / "fastdds.xml"))
+
+
 def _has_hands(recording: Path) -> bool:
     """Read as text, since `ros2 launch` may run outside the environment that has our libraries."""
     metadata = (recording if recording.is_dir() else recording.parent) / "metadata.yaml"
@@ -56,6 +65,7 @@ def _realsense(namespace: str, files: list[str]) -> Node:
         namespace=f"{namespace}/camera".lstrip("/"),
         name="camera",
         parameters=[REALSENSE, *files],
+        additional_env=_camera_environment(),
         output="screen",
     )
 
@@ -75,6 +85,7 @@ def _nodes(context: LaunchContext) -> list[Node]:
             namespace=namespace or None,
             parameters=[str(CONFIG / "fusion.yaml"), *own_files, *([texts] if texts else [])],
             remappings=remappings,
+            additional_env=_camera_environment() if executable == "camera_player" else {},
             output="screen",
             # Half a system is worse than none, and a recording's end ends the launch.
             on_exit=Shutdown(),

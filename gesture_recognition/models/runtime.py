@@ -53,6 +53,10 @@ class Network:
             {name: np.asarray(self._request.get_tensor(p).data) for p in ports for name in p.names}
             for ports in (compiled.inputs, compiled.outputs)
         )
+        # The first run sets kernels up, which would make the first gesture late.
+        for values in self.inputs.values():
+            values.fill(0)
+        self.run()
 
     def run(self) -> dict[str, Array]:
         """The outputs are overwritten by the next run."""
