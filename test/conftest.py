@@ -8,6 +8,7 @@ from hypothesis import settings
 
 from gesture_recognition.cli.main import main
 from gesture_recognition.models.model import load_model
+from gesture_recognition.tracking.weights import PALM, network_file, networks_folder
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
@@ -53,6 +54,7 @@ def ros(tmp_path):
     pytest.importorskip("gesture_recognition.msg", reason="the nodes need ROS and a built package")
     from graph import Graph
 
+    network_file(PALM, networks_folder())  # Fetched here, so that no node is slow to start.
     graph = Graph(tmp_path)
     yield graph
     graph.close()

@@ -17,13 +17,12 @@ from ..recognition.recognizer import Recognizer
 from .interfaces import advertise, build
 
 _RAY_LENGTH_M = 2.0
+_GREEN, _AMBER = ColorRGBA(r=0.3, g=0.9, b=0.5, a=1.0), ColorRGBA(r=1.0, g=0.8, b=0.2, a=1.0)
 
 
 def _marker(frame: Frame, namespace: str, number: int, kind: int) -> Marker:
     marker = Marker(header=build.header(frame.stamp_ns, frame.frame_id), ns=namespace, id=number % (1 << 31), type=kind)
-    marker.color = (
-        ColorRGBA(r=0.3, g=0.9, b=0.5, a=1.0) if namespace == "hands" else ColorRGBA(r=1.0, g=0.8, b=0.2, a=1.0)
-    )
+    marker.color = _GREEN if namespace == "hands" else _AMBER
     return marker
 
 

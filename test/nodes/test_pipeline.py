@@ -12,16 +12,19 @@ from support import ROOT, events_of, filmed, held, performed, write_bag
 pytest.importorskip("gesture_recognition.msg", reason="the nodes need ROS and a built package")
 
 import yaml
+from geometry_msgs.msg import TransformStamped
 from graph import EXECUTABLES
 from rcl_interfaces.srv import DescribeParameters, GetParameters, ListParameters
 from rclpy.parameter import parameter_value_to_python
 from rclpy.qos import qos_profile_sensor_data
 from std_srvs.srv import SetBool
 
-from gesture_recognition.nodes.interfaces import LATCHED
+from gesture_recognition.core.frames import Intrinsics
+from gesture_recognition.nodes.interfaces import LATCHED, build
 from gesture_recognition.recognition.pipeline import with_hands
 from gesture_recognition.sources.messages import stamp_ns, to_ns
 from gesture_recognition.sources.source import Source
+from gesture_recognition.sources.synthetic.render import render
 
 LABELS = ["swipe_right", "grab"]
 
@@ -78,6 +81,33 @@ def test_two_cameras_keep_to_their_namespaces_and_best_effort_is_matched(ros):
     ros.play(frames, ros.connect(frames[0], lambda topic: f"left/{topic}", qos_profile_sensor_data))
     assert (labels(wait_for(lambda: left)), right) == (["grab"], [])
     assert "best-effort" in processes[0].output
+
+
+def test_unaligned_depth_is_registered_live_from_tf_static(ros):
+    tf2 = pytest.importorskip("tf2_msgs.msg", reason="tf2_msgs comes with a full ROS install")
+    frame = filmed("grab", hands=True)[0]
+    wide = Intrinsics(200.0, 200.0, 159.5, 119.5)
+    depth_mm = render([frame.hands[0].points_m - (0.05, 0, 0)], wide, frame.colour)[1]
+    link = TransformStamped(header=build.header(0, frame.frame_id), child_frame_id="depth_frame")
+    link.transform.translation.x = 0.05
+    ros.publisher("/tf_static", tf2.TFMessage, LATCHED).publish(tf2.TFMessage(transforms=[link]))
+    process = ros.start("hand_tracker")
+    hands = ros.listen("hands", "gesture_recognition/msg/Hands")
+
+    def send_a_frame():
+        colour = replace(frame, stamp_ns=time.time_ns(), depth_mm=None, hands=None)
+        own = replace(colour, frame_id="depth_frame")
+        messages = build.camera_messages(colour) | {
+            "camera/depth/camera_info": build.camera_info(own, wide),
+            "camera/depth/image_rect_raw": build.image(own, depth_mm),
+        }
+        for topic, message in messages.items():
+            ros.publisher(topic, type(message)).publish(message)
+        time.sleep(0.1)
+        return [hand for message in hands for hand in message.hands if hand.joints[9].z > 0]
+
+    assert wait_for(send_a_frame)[0].joints[9].z == pytest.approx(frame.hands[0].points_m[9, 2], abs=0.025)
+    assert "depth_camera_info" in process.output
 
 
 def _set(**fields):
