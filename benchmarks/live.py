@@ -16,7 +16,7 @@ from graph import Graph
 
 from gesture_recognition.core.frames import Frame
 from gesture_recognition.nodes.interfaces import interface
-from gesture_recognition.sources.messages import HANDS, stamp_ns
+from gesture_recognition.sources.messages import GESTURE, HANDS, stamp_ns
 from gesture_recognition.sources.synthetic.camera import DEMO, SyntheticCamera, choreograph
 from gesture_recognition.sources.synthetic.hand import Y, Z
 from gesture_recognition.sources.synthetic.motion import Motion, pose
@@ -74,22 +74,28 @@ def costs(root: Path) -> None:
         row(name, *cells, f"{memory_mb:.0f} MB")
 
 
-def latency() -> None:
-    frames = list(SyntheticCamera(choreograph(DEMO)).frames())
+def ready_s(frames: Sequence[Frame]) -> float:
+    """From starting the process, with the camera already running, to its first /hands."""
     with graph() as ros:
-        outlet, hands = ros.connect(frames[0], wait=False), []
-        player = threading.Thread(target=ros.play, args=(frames[:150], outlet))
+        hands: list[object] = []
+        ros.node.create_subscription(interface(HANDS), "hands", hands.append, 10)
+        player = threading.Thread(target=ros.play, args=(frames, ros.connect(frames[0], wait=False)))
         player.start()
         started_s = time.monotonic()
         ros.start("fusion")
-        ros.node.create_subscription(interface(HANDS), "hands", lambda message: hands.append(delay_ms(message)), 100)
         wait_for(lambda: hands)
-        print(f"\nReady, from starting the process to its first /hands: {time.monotonic() - started_s:.2f} s")
-        gestures = ros.listen("gesture", "gesture_recognition/msg/Gesture", note=delay_ms)
+        seconds = time.monotonic() - started_s
         player.join()
-        time.sleep(1)
-        hands.clear()
-        gestures.clear()
+        return seconds
+
+
+def latency() -> None:
+    frames = list(SyntheticCamera(choreograph(DEMO)).frames())
+    print("\nReady after", ", ".join(f"{ready_s(frames[:150]):.2f}" for _ in range(5)), "s.", flush=True)
+    with graph() as ros:
+        ros.start("fusion")
+        hands, gestures = ros.listen("hands", HANDS, note=delay_ms), ros.listen("gesture", GESTURE, note=delay_ms)
+        outlet = ros.connect(frames[0])
         for _ in range(2):
             ros.play(frames, outlet, restamp=True)
         time.sleep(1)

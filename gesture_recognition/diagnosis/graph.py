@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from ..sources.messages import GESTURE
 from ..sources.topics import COLOUR, HAND_JOINTS, choose_topics
-from .checks import Findings
 
 _OUR_NODES = ("hand_tracker", "gesture_recognizer")
 _LAUNCH = "ros2 launch gesture_recognition fusion.launch.py"
@@ -49,28 +48,30 @@ def _mismatches(name: str, topic: Topic) -> list[str]:
     return problems
 
 
-def examine_graph(graph: Mapping[str, Topic], camera: str, findings: Findings) -> None:
+def graph_problems(graph: Mapping[str, Topic], camera: str) -> list[str]:
+    problems = []
     live = published(graph, camera)
     roles = choose_topics(live)
     for name, topic in graph.items():
         if not topic.type.startswith(("sensor_msgs/msg/Image", "gesture_recognition/")):
             continue
         if topic.publishers:
-            findings.problems += _mismatches(name, topic)
+            problems += _mismatches(name, topic)
         elif topic.subscribers:
             alike = [other for other, kind in published(graph).items() if kind == topic.type]
             near = difflib.get_close_matches(name, alike, cutoff=0.3)
             cure = f"Did you mean {' or '.join(near)}?" if near else "Start its publisher."
-            findings.problems.append(f"{topic.subscribers[0].node} listens to {name}, which nobody publishes. {cure}")
+            problems.append(f"{topic.subscribers[0].node} listens to {name}, which nobody publishes. {cure}")
     source = roles.get(COLOUR) or roles.get(HAND_JOINTS)
     if source is None:
-        findings.problems.append(
+        problems.append(
             f"No camera is publishing{f' under {camera}' if camera else ''}. Plug it in and run `{_LAUNCH}`; "
             "check that ROS_DOMAIN_ID is the same in both terminals."
         )
-        return
+        return problems
     prefix = source.rsplit("/", 2)[0] or "/"
     if GESTURE not in live.values():
-        findings.problems.append(f"The recognizer is not running. Run `{_LAUNCH} camera:={prefix}`.")
+        problems.append(f"The recognizer is not running. Run `{_LAUNCH} camera:={prefix}`.")
     elif not any(subscriber.node in _OUR_NODES for subscriber in graph[source].subscribers):
-        findings.problems.append(f"Our nodes are not listening to {source}. Run `{_LAUNCH} camera:={prefix}`.")
+        problems.append(f"Our nodes are not listening to {source}. Run `{_LAUNCH} camera:={prefix}`.")
+    return problems

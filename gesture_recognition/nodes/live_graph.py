@@ -1,9 +1,10 @@
 """The running system, as `gesture doctor` and `gesture record` see it."""
 
+import itertools
 import os
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -15,12 +16,12 @@ from rclpy.signals import SignalHandlerOptions
 from ..core.errors import SourceError
 from ..core.frames import Frame
 from ..diagnosis.checks import Findings, examine_frames, examine_topics
-from ..diagnosis.graph import Endpoint, Topic, examine_graph, published
+from ..diagnosis.graph import Endpoint, Topic, graph_problems, published
 from ..recognition.pipeline import with_hands
 from ..sources.topics import COLOUR, DEPTH, HAND_JOINTS, choose_topics
 from .feed import Feed
 
-_DISCOVERY_S, _PATIENCE_S = 2.0, 10.0
+_DISCOVERY_S, _PATIENCE_S = 7.0, 10.0
 
 
 def _endpoints(infos: list[Any]) -> tuple[Endpoint, ...]:
@@ -37,36 +38,44 @@ def _endpoints(infos: list[Any]) -> tuple[Endpoint, ...]:
 class LiveGraph:
     def __init__(self, node: Node, camera: str) -> None:
         self._node, self._camera = node, camera
-        time.sleep(_DISCOVERY_S)
-        self._topics = {
-            name: Topic(
-                types[0],
-                _endpoints(node.get_publishers_info_by_topic(name)),
-                _endpoints(node.get_subscriptions_info_by_topic(name)),
-            )
-            for name, types in node.get_topic_names_and_types()
-        }
-        chosen = choose_topics(published(self._topics, camera))
-        self._has_source = COLOUR in chosen or HAND_JOINTS in chosen
         self._arrived: deque[Frame] = deque(maxlen=30)
-        roles = (COLOUR, DEPTH) if COLOUR in chosen else (HAND_JOINTS, DEPTH)
-        self._feed = Feed(node, camera or "/", roles, self._arrived.append, lambda _: None)
+
+    def _discover(self, is_enough: Callable[[dict[str, Topic]], bool]) -> dict[str, Topic]:
+        """A node that misses our first announcement hears the next one seconds later."""
+        node, until_s = self._node, time.monotonic() + _DISCOVERY_S
+        while True:
+            time.sleep(1)
+            topics = {
+                name: Topic(
+                    types[0],
+                    _endpoints(node.get_publishers_info_by_topic(name)),
+                    _endpoints(node.get_subscriptions_info_by_topic(name)),
+                )
+                for name, types in node.get_topic_names_and_types()
+            }
+            if is_enough(topics) or time.monotonic() > until_s:
+                return topics
+
+    def _lead(self, topics: dict[str, Topic]) -> str | None:
+        chosen = choose_topics(published(topics, self._camera))
+        return next((role for role in (COLOUR, HAND_JOINTS) if role in chosen), None)
+
+    def _subscribe(self, lead: str) -> Feed:
+        return Feed(self._node, self._camera or "/", (lead, DEPTH), self._arrived.append, lambda _: None)
 
     def _listen(self, seconds: float) -> Iterator[Frame]:
         until_s = time.monotonic() + seconds
         while time.monotonic() < until_s:
-            rclpy.spin_once(self._node, timeout_sec=0.1)
-            while self._arrived:
+            if self._arrived:
                 yield self._arrived.popleft()
+            else:
+                rclpy.spin_once(self._node, timeout_sec=0.1)
 
     def _endless(self) -> Iterator[Frame]:
-        while self._has_source:
-            heard = False
-            for frame in self._listen(_PATIENCE_S):
-                heard = True
+        if lead := self._lead(self._discover(lambda topics: bool(self._lead(topics)))):
+            self._subscribe(lead)
+            while frame := next(self._listen(_PATIENCE_S), None):
                 yield frame
-            if not heard:
-                break
         raise SourceError("No camera frames arrive. `gesture doctor` says why.")
 
     def frames(self) -> Iterator[Frame]:
@@ -74,17 +83,19 @@ class LiveGraph:
         return with_hands(self._endless())
 
     def examine(self, seconds: float) -> Findings:
-        findings = Findings()
-        examine_graph(self._topics, self._camera, findings)
-        if self._has_source:
-            examine_topics(published(self._topics, self._camera), findings)
-            examine_frames(self._listen(seconds), findings)
+        topics = self._discover(lambda seen: not graph_problems(seen, self._camera))
+        findings = Findings(problems=graph_problems(topics, self._camera))
+        if lead := self._lead(topics):
+            feed = self._subscribe(lead)
+            examine_topics(published(topics, self._camera), findings)
+            first = itertools.islice(self._listen(_DISCOVERY_S), 1)
+            examine_frames(itertools.chain(first, self._listen(seconds)), findings)
             findings.problems += [
                 f"{name} has a publisher, but is silent. Replug the camera, or read its node's log."
-                for name, count in self._feed.received.items()
+                for name, count in feed.received.items()
                 if not count and name != "/tf_static"
             ]
-            findings.problems += [message for _, message in self._feed.problems.seen.values()]
+            findings.problems += [message for _, message in feed.problems.seen.values()]
         return findings
 
 

@@ -1,5 +1,7 @@
 """Geometry of MediaPipe's 21 joints, free of resolution and distance."""
 
+import statistics
+
 import numpy as np
 
 from ..core.frames import Array
@@ -36,9 +38,14 @@ def palm_size(joints: Array) -> Array:
     return size
 
 
+def usual_size(joints: Array) -> float:
+    """The median palm size. NumPy's median imports a module on first use, which would delay a gesture."""
+    return float(statistics.median(palm_size(joints).ravel().tolist()))
+
+
 def normalise(joints: Array) -> Array:
     """A (T, 21, D) clip in palm sizes, with the first frame's palm as the origin."""
-    normalised: Array = (joints - palm_centre(joints[0])) / np.median(palm_size(joints))
+    normalised: Array = (joints - palm_centre(joints[0])) / usual_size(joints)
     return normalised
 
 

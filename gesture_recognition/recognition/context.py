@@ -51,7 +51,7 @@ def crossed(samples: list[Sample], other: WindowedBuffer) -> bool:
     together = np.array([(s.joints, theirs[s.stamp_ns]) for s in samples if s.stamp_ns in theirs])
     if len(together) < 2:
         return False
-    paths = skeleton.palm_centre(together)[..., :2] / np.median(skeleton.palm_size(together))
+    paths = skeleton.palm_centre(together)[..., :2] / skeleton.usual_size(together)
     own_travel, their_travel = np.linalg.norm(np.ptp(paths, axis=0), axis=1)
     nearest = np.linalg.norm(paths[:, 0] - paths[:, 1], axis=1).min()
     return bool(nearest < _CROSSING_PALMS and their_travel > max(own_travel / 2, 0.7))

@@ -43,8 +43,8 @@ class _Hold:
 
 def wander(joints: Array) -> float:
     """How far the palm strays over (T, 21, 3) joints, in palms; restless fingers count half."""
-    strayed = np.linalg.norm(np.ptp(joints[..., :2], axis=0), axis=1) / np.median(skeleton.palm_size(joints))
-    return float(max(strayed[skeleton.KNUCKLES].mean(), np.median(strayed[skeleton.TIPS]) / 2))
+    strayed = np.linalg.norm(np.ptp(joints[..., :2], axis=0), axis=1) / skeleton.usual_size(joints)
+    return float(max(strayed[skeleton.KNUCKLES].mean(), np.sort(strayed[skeleton.TIPS])[2] / 2))
 
 
 def finished_poses(events: list[PoseEvent]) -> list[PoseEvent]:
