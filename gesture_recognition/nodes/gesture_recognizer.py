@@ -41,7 +41,8 @@ class GestureRecognizerNode(Node):
         self.create_service(SetBool, "~/enable", self._enable)
         problems = Problems()
         if subscribe:
-            problems = Feed(self, declare(self, FeedSettings).camera, self._roles, self.on_frame).problems
+            camera = declare(self, FeedSettings).camera
+            problems = Feed(self, camera, self._roles, lambda frame: self.on_frame(with_metric_joints(frame))).problems
         self._health = Health(self, problems)
 
     def _adopt(self, recognizer: Recognizer) -> None:
@@ -76,7 +77,7 @@ class GestureRecognizerNode(Node):
 
     def on_frame(self, frame: Frame) -> None:
         if self.enabled:
-            self._recognise(with_metric_joints(frame))
+            self._recognise(frame)
         self._health.note(frame)
 
     def _recognise(self, frame: Frame) -> None:

@@ -18,6 +18,7 @@ InputName = Literal["skeleton_2d", "skeleton_3d", "gvar", "hand_depth", "colour"
 
 HAND_CROP, SCENE_COLOUR, SCENE_DEPTH = "hand_crop", "scene_colour", "scene_depth"
 _IMAGE_OF_INPUT = {"gvar": HAND_CROP, "hand_depth": HAND_CROP, "colour": SCENE_COLOUR, "depth": SCENE_DEPTH}
+ALL_IMAGES = frozenset(_IMAGE_OF_INPUT.values())
 
 
 class Preprocessing(Settings):
@@ -51,6 +52,14 @@ def scene_images(frame: Frame, settings: Preprocessing) -> dict[str, Array]:
         images[SCENE_COLOUR] = cv2.resize(frame.colour, (side, side), interpolation=cv2.INTER_AREA)
     if frame.depth_mm is not None:
         images[SCENE_DEPTH] = depth.resize_nearest(frame.depth_mm, side)
+    return images
+
+
+def buffered_images(frame: Frame, hand: Hand, wanted: frozenset[str], settings: Preprocessing) -> dict[str, Array]:
+    """What is kept of a frame for one hand. Either scene image brings the other, for the depth threshold."""
+    images = scene_images(frame, settings) if wanted - {HAND_CROP} else {}
+    if HAND_CROP in wanted and frame.depth_mm is not None:
+        images[HAND_CROP] = hand_crop(frame, hand, settings.crop_side)
     return images
 
 

@@ -106,11 +106,7 @@ class Recognizer:
             self._camera_shift[:] = 0
 
     def _remember(self, frame: Frame, hand: Hand) -> None:
-        settings, images = self.model.description.preprocessing, {}
-        if inputs.HAND_CROP in self.model.images and frame.depth_mm is not None:
-            images[inputs.HAND_CROP] = inputs.hand_crop(frame, hand, settings.crop_side)
-        if self.model.images - {inputs.HAND_CROP}:
-            images |= inputs.scene_images(frame, settings)
+        images = inputs.buffered_images(frame, hand, self.model.images, self.model.description.preprocessing)
         joints = self._view.joints(hand.pixels - self._camera_shift)
         if hand.id not in self.tracks:
             taught = TemplateSpotter(self._templates) if self._templates else None

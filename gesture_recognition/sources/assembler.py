@@ -53,19 +53,19 @@ class FrameAssembler:
         return self._frames(self._pairing.flush())
 
     def _frames(self, sets: list[dict[str, Any]]) -> list[Frame]:
-        frames = []
-        for messages in sets:
-            frame = None
-            for role, message in messages.items():
-                try:
-                    frame = self._merge(frame, role, message)
-                except SourceError as error:
-                    self._complain(error)
-                if frame is None:
-                    break
-            else:
-                frames += [frame] if frame else []
-        return frames
+        return [frame for messages in sets if (frame := self._frame(messages))]
+
+    def _frame(self, messages: dict[str, Any]) -> Frame | None:
+        """None if the leading message is unusable; a bad partner is only left out."""
+        frame = None
+        for role, message in messages.items():
+            try:
+                frame = self._merge(frame, role, message)
+            except SourceError as error:
+                self._complain(error)
+            if frame is None:
+                break
+        return frame
 
     def _complain(self, error: SourceError) -> None:
         # Faults that differ only in their numbers and quoted names are of one kind.

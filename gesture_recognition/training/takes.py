@@ -33,9 +33,7 @@ class _Watched:
 
 def _sample(frame: Frame, hand: Hand, rotation_deg: int) -> Sample:
     """With every image that any recipe could ask for."""
-    images = inputs.scene_images(frame, _SETTINGS)
-    if frame.depth_mm is not None:
-        images[inputs.HAND_CROP] = inputs.hand_crop(frame, hand, _SETTINGS.crop_side)
+    images = inputs.buffered_images(frame, hand, inputs.ALL_IMAGES, _SETTINGS)
     view = View(rotation_deg, mirrored=frame.mirrored)
     images = {name: view.image(image) for name, image in images.items()}
     return Sample(frame.stamp_ns, hand, view.joints(hand.pixels), images, in_zone=True)
