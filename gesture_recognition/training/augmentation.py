@@ -1,8 +1,10 @@
-"""Random changes to a clip or its network inputs that leave its label true."""
+"""Drawing random changes that leave a clip's label true."""
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from ..core.clips import Clip
@@ -11,79 +13,88 @@ from ..preprocessing import skeleton
 from ..preprocessing.inputs import HAND_CROP
 from ..sources.synthetic.hand import X, Y, Z, rotation
 
-Inputs = dict[str, Array]
-
 _NEIGHBOURS = np.eye(21)[skeleton.PARENTS] + np.eye(21)[skeleton.PARENTS].T
 _NEIGHBOURS[np.ix_([1, *skeleton.KNUCKLES], [1, *skeleton.KNUCKLES])] = 0.4
+_TO_PALM = skeleton.palm_centre(np.eye(21))[None]
 
 
-def rotation_2d(angle: float) -> Array:
-    return np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+class Changes(NamedTuple):
+    """One row for each clip of a batch. They are only numbers, so the clips can stay on a GPU."""
+
+    at: Array
+    """(frames,): which of the clip's frames, or what point between two, each new frame shows."""
+    affine: Array
+    """(3, 3): moves images and flat joints about their centre; its shift is in image sides."""
+    placement: Array
+    """(21, 21): gives each joint's offset from the palm."""
+    view: Array
+    """(3, 3): turns those offsets."""
+    reach: Array
+    """(3, 3): turns and stretches the palm's path."""
 
 
-def warp_images(stack: Array, linear: Array, shift: Array) -> Array:
-    """Move every image of a stack alike, about its centre; `shift` is in image sides."""
-    side = stack.shape[1]
-    centre = (side - 1) / 2
-    target = np.stack(np.meshgrid(np.arange(side), np.arange(side)), axis=-1) - centre
-    source = np.rint((target - shift * side) @ np.linalg.inv(linear).T + centre).astype(np.intp)
-    inside = ((source >= 0) & (source < side)).all(axis=-1)
-    flat = stack.reshape(len(stack), side * side, *stack.shape[3:])
-    warped: Array = flat.take((source[..., 1] * side + source[..., 0]) * inside, axis=1)
-    warped *= inside if stack.ndim == 3 else inside[..., None]
-    return warped
+def _affine(degrees: Array, scales: Array, shifts: Array) -> Array:
+    affine = rotation(Z, degrees)
+    affine[:, :2, :2] *= scales[:, None]
+    affine[:, :2, 2] = shifts
+    return affine
 
 
-def paper(inputs: Inputs, rng: np.random.Generator) -> Inputs:
-    """The gVar paper's time shift and shift-scale-rotate, each half of the time."""
-    inputs = dict(inputs)
-    if rng.random() < 0.5:
-        frames = len(next(iter(inputs.values())))
-        order = np.clip(np.arange(frames) + round(rng.uniform(-0.1, 0.1) * frames), 0, frames - 1)
-        inputs = {name: values[order] for name, values in inputs.items()}
-    if rng.random() < 0.5:
-        shift, scale = rng.uniform(-0.2, 0.2, 2), rng.uniform(0.8, 1.2)
-        linear = scale * rotation_2d(np.radians(rng.uniform(-20, 20)))
-        for name, values in inputs.items():
-            if name == "skeleton_2d":
-                # Each frame turns about its own palm, so the palm's path keeps its direction.
-                palm, fingers = values[:, :1], values[:, 1:]
-                inputs[name] = np.concatenate([palm * scale + shift, fingers @ linear.T], axis=1)
-            elif name != "skeleton_3d":
-                inputs[name] = warp_images(values, linear, shift)
-    return inputs
+def _another_box(rng: np.random.Generator, count: int, zoom: float) -> Array:
+    scales, shifts = rng.uniform(1 - zoom, 1 + zoom, (count, 2)), rng.uniform(-0.08, 0.08, (count, 2))
+    return _affine(rng.normal(0, 6.5, count), scales, shifts)
 
 
-def strong(inputs: Inputs, rng: np.random.Generator) -> Inputs:
-    """Another pace, cut, viewpoint and build of hand, every time."""
-    frames = len(next(iter(inputs.values())))
-    pace = np.interp(np.linspace(0, 3, frames - 1), range(4), rng.uniform(0.6, 1.4, 4))
-    first, last = rng.uniform(-0.05, 0.15), rng.uniform(0.8, 1.05)
-    progress = first + np.append(0, pace.cumsum()) / pace.sum() * (last - first)
-    at = progress.clip(0, 1) * (frames - 1)
-    linear = rotation_2d(rng.normal(0, 0.12)) * rng.uniform(0.88, 1.1, 2)
-    changed = {}
-    for name, values in inputs.items():
-        if name == "skeleton_3d":
-            changed[name] = another_person(skeleton.resample(np.arange(frames), values, at), rng, 0.7)
-        elif name == "skeleton_2d":
-            changed[name] = values[np.rint(at).astype(int)] @ linear.T
-        else:
-            shift = rng.uniform(-0.08, 0.08, 2)
-            changed[name] = warp_images(values[np.rint(at).astype(int)], linear, shift)
-    return changed
-
-
-def another_person(joints: Array, rng: np.random.Generator, strength: float = 1.0) -> Array:
+def _people(rng: np.random.Generator, count: int, strength: float) -> tuple[Array, Array, Array]:
     """Another build, another tracker's idea of where joints are, another viewpoint and reach."""
-    centre = skeleton.palm_centre(joints)[:, None]
-    sliding = _NEIGHBOURS * rng.normal(0, 0.09 * strength, (21, 21))
-    placement = np.eye(21) + sliding - np.diag(sliding.sum(axis=1))
-    pitch, yaw, roll = rng.normal(0, (14, 14, 7)) * strength
-    tilt = rotation(Z, roll) * np.exp(rng.normal(0, 0.07, 3))
+    sliding = _NEIGHBOURS * rng.normal(0, 0.09 * strength, (count, 21, 21))
+    placement = sliding + np.eye(21) * (1 - sliding.sum(axis=2, keepdims=True)) - _TO_PALM
+    pitch, yaw, roll = rng.normal(0, (14, 14, 7), (count, 3)).T * strength
+    tilt = rotation(Z, roll) * np.exp(rng.normal(0, 0.07, (count, 1, 3)))
     view = tilt @ rotation(Y, yaw) @ rotation(X, pitch)
-    local = placement.astype(np.float32) @ (joints - centre) @ view.T.astype(np.float32)
-    moved: Array = local + centre @ (tilt.T * np.exp(rng.normal(0.05, 0.2))).astype(np.float32)
+    return placement, view, tilt * np.exp(rng.normal(0.05, 0.2, (count, 1, 1)))
+
+
+def none(_: np.random.Generator, count: int, frames: int) -> Changes:
+    same = (np.arange(frames), np.eye(3), np.eye(21) - _TO_PALM, np.eye(3), np.eye(3))
+    return Changes(*(np.repeat(part[None], count, axis=0) for part in same))
+
+
+def paper(rng: np.random.Generator, count: int, frames: int) -> Changes:
+    """The gVar paper's time shift and shift-scale-rotate, each half of the time."""
+    delayed, moved = rng.random((2, count, 1)) < 0.5
+    delay = np.rint(rng.uniform(-0.1, 0.1, (count, 1)) * frames) * delayed
+    amounts = rng.uniform(-1, 1, (count, 4)) * moved
+    return none(rng, count, frames)._replace(
+        at=np.clip(np.arange(frames) + delay, 0, frames - 1),
+        affine=_affine(20 * amounts[:, 0], 1 + 0.2 * amounts[:, 1:2], 0.2 * amounts[:, 2:]),
+    )
+
+
+def strong(rng: np.random.Generator, count: int, frames: int) -> Changes:
+    """Another pace, cut, viewpoint and build of hand, every time."""
+    nearness = 1 - np.abs(np.linspace(0, 3, frames - 1) - np.arange(4)[:, None])
+    pace = rng.uniform(0.6, 1.4, (count, 4)) @ nearness.clip(min=0)
+    first, last = rng.uniform(-0.05, 0.15, (count, 1)), rng.uniform(0.8, 1.05, (count, 1))
+    progress = np.insert(pace.cumsum(axis=1), 0, 0, axis=1) / pace.sum(axis=1, keepdims=True)
+    return Changes(
+        (first + progress * (last - first)).clip(0, 1) * (frames - 1),
+        _another_box(rng, count, 0.11),
+        *_people(rng, count, 0.7),
+    )
+
+
+AUGMENTATIONS: dict[str, Callable[[np.random.Generator, int, int], Changes]] = {
+    "none": none,
+    "paper": paper,
+    "strong": strong,
+}
+
+
+def another_person(joints: Array, rng: np.random.Generator) -> Array:
+    """The same for one stream of any length."""
+    placement, view, reach = (part[0].astype(np.float32) for part in _people(rng, 1, 1.0))
+    moved: Array = placement @ joints @ view.T + skeleton.palm_centre(joints)[:, None] @ reach.T
     return moved
 
 
@@ -100,15 +111,10 @@ def spoil_depth(clip: Clip, rng: np.random.Generator) -> Clip:
     """A looser or tighter hand box, and often holes."""
     if (crops := clip.images.get(HAND_CROP)) is None:
         return clip
-    linear = rotation_2d(rng.normal(0, 0.1)) * rng.uniform(0.85, 1.15, 2)
-    crops = warp_images(crops, linear, rng.uniform(-0.08, 0.08, 2))
+    side = crops.shape[1]
+    affine, centre = _another_box(rng, 1, 0.15)[0, :2], np.full(2, (side - 1) / 2)
+    affine[:, 2] = affine[:, 2] * side + centre - affine[:, :2] @ centre
+    crops = np.stack([cv2.warpAffine(crop, affine, (side, side), flags=cv2.INTER_NEAREST) for crop in crops])
     if rng.random() < 0.4:
         crops = punch_holes(crops, rng.uniform(0, 0.4), rng)
     return replace(clip, images={HAND_CROP: crops})
-
-
-AUGMENTATIONS: dict[str, Callable[[Inputs, np.random.Generator], Inputs]] = {
-    "none": lambda inputs, _: inputs,
-    "paper": paper,
-    "strong": strong,
-}

@@ -10,43 +10,55 @@ from torch.nn import functional
 from ..core.clips import Clip
 from ..core.frames import Array
 from ..preprocessing.inputs import build_inputs
-from .augmentation import AUGMENTATIONS, Inputs
+from .augmentation import AUGMENTATIONS
+from .clip_store import ClipStore
 from .loop import Task, best_device
 from .recipe import Recipe
+
+Inputs = dict[str, Array]
 
 
 def collate(samples: Sequence[Inputs]) -> list[Array]:
     return [np.stack([s[name] for s in samples], dtype=np.float32) for name in samples[0]]
 
 
+def mixup_share(recipe: Recipe, rng: np.random.Generator) -> Array:
+    """How much of each clip in a batch is its own, and not its neighbour's."""
+    return np.array(rng.beta(recipe.mixup, recipe.mixup) if recipe.mixup else 1, np.float32)
+
+
 def classification_loss(network: nn.Module, batch: list[Tensor], recipe: Recipe) -> Tensor:
-    *inputs, targets = batch
+    """`batch` is the network's inputs, the labels' numbers, and a `mixup_share`."""
+    *inputs, targets, share = batch
     if recipe.mixup:
-        share = float(torch.distributions.Beta(recipe.mixup, recipe.mixup).sample())
         inputs = [torch.lerp(values.roll(1, 0), values, share) for values in inputs]
     logits = network(*inputs).float()
-    if recipe.mixup:
-        targets = functional.one_hot(targets, logits.shape[1]).float()
-        targets = torch.lerp(targets.roll(1, 0), targets, share)
-    return functional.cross_entropy(logits, targets, label_smoothing=recipe.label_smoothing)
+    theirs, own = (
+        functional.cross_entropy(logits, wanted, label_smoothing=recipe.label_smoothing)
+        for wanted in (targets.roll(1, 0), targets)
+    )
+    return torch.lerp(theirs, own, share)
 
 
 def clip_task(
     recipe: Recipe, names: Sequence[str], labels: Sequence[str], train: list[Clip], validation: list[Clip]
 ) -> Task:
     """`names` are the network's inputs."""
-    samples, held_out = (
-        [build_inputs(clip, names, recipe.preprocessing) for clip in clips] for clips in (train, validation)
-    )
+    store = ClipStore(train, names, recipe.preprocessing, best_device())
+    held_out = [build_inputs(clip, names, recipe.preprocessing) for clip in validation]
     targets = np.array([labels.index(clip.label) for clip in train])
     steps = max(1, len(train) // recipe.schedule.batch_size)
-    augment = AUGMENTATIONS[recipe.augmentation]
 
     def batches(rng: np.random.Generator) -> Iterator[list[Array]]:
-        # One batch shape all epoch long: each new shape costs a round of kernel set-up.
-        order = rng.permutation(len(samples))[: steps * recipe.schedule.batch_size]
-        for chosen in np.split(order, steps):
-            yield [*collate([augment(samples[i], rng) for i in chosen]), targets[chosen]]
+        order = rng.permutation(len(train))[: steps * recipe.schedule.batch_size]
+        changes = AUGMENTATIONS[recipe.augmentation](rng, len(order), recipe.preprocessing.frames)
+        columns: list[Array] = [order, *(part.astype(np.float32) for part in changes), targets[order]]
+        for parts in zip(*(np.split(column, steps) for column in columns), strict=True):
+            yield [*parts, mixup_share(recipe, rng)]
+
+    def loss(network: nn.Module, batch: list[Tensor]) -> Tensor:
+        rows, *changes, wanted, share = batch
+        return classification_loss(network, [*store.batch(rows, changes), wanted, share], recipe)
 
     def validate(network: nn.Module) -> dict[str, float]:
         if not held_out:
@@ -59,4 +71,4 @@ def clip_task(
         right = [labels[g] == clip.label for g, clip in zip(guesses, validation, strict=True)]
         return {"validation_accuracy": float(np.mean(right))}
 
-    return Task(steps, batches, lambda net, batch: classification_loss(net, batch, recipe), validate)
+    return Task(steps, batches, loss, validate)

@@ -72,6 +72,7 @@ def test_a_killed_run_resumes_to_the_very_same_weights(torch, dhg, gesture, tmp_
         if len(saved) == 3:
             raise KeyboardInterrupt
 
+    monkeypatch.setattr("gesture_recognition.training.loop._CHECKPOINT_EVERY_S", 0)
     monkeypatch.setattr(torch, "save", die_at_the_third_checkpoint)
     gesture("train", "--output", tmp_path / "resumed", *arguments, status=130)
     assert "unfinished run" in gesture("train", "--output", tmp_path / "resumed", *arguments, "--seed", 1, status=2)

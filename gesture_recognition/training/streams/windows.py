@@ -12,8 +12,8 @@ from ...core.labels import GESTURES, NO_GESTURE
 from ...models.networks.spotter import Spotter
 from ...preprocessing.inputs import HAND_CROP, build_inputs
 from ...preprocessing.motion import RATE_HZ, hold_lost, motion_features
-from ..augmentation import Inputs, spoil_depth
-from ..classification import classification_loss, collate
+from ..augmentation import spoil_depth
+from ..classification import Inputs, classification_loss, collate, mixup_share
 from ..loop import Task
 from ..recipe import Recipe
 from .spotting import STREAM_STEPS
@@ -68,6 +68,6 @@ def window_task(recipe: Recipe, names: tuple[str, ...], stitcher: Stitcher, spot
         source = samples(rng)
         for _ in range(steps):
             inputs, targets = zip(*(next(source) for _ in range(recipe.schedule.batch_size)), strict=True)
-            yield [*collate(cast(tuple[Inputs], inputs)), np.array(targets)]
+            yield [*collate(cast(tuple[Inputs], inputs)), np.array(targets), mixup_share(recipe, rng)]
 
     return Task(steps, batches, lambda network, batch: classification_loss(network, batch, recipe))

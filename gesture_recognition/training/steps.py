@@ -1,0 +1,69 @@
+"""One training step, in the fastest precision that the device has."""
+
+from collections.abc import Callable, Sequence
+
+import torch
+from torch import Tensor, nn
+
+from ..core.frames import Array
+from .recipe import Schedule
+
+Loss = Callable[[nn.Module, list[Tensor]], Tensor]
+
+
+class Stepper:
+    """On CUDA the first step is recorded and then replayed, since launching small kernels costs more than
+    running them. So every batch must have the same shapes, and the loss must never wait for the GPU.
+    """
+
+    def __init__(self, network: nn.Module, loss: Loss, schedule: Schedule, device: torch.device) -> None:
+        self._network, self._loss, self._schedule, self._device = network, loss, schedule, device
+        self._on_cuda = device.type == "cuda"
+        self._rate = torch.zeros((), device=device)
+        kind = torch.optim.AdamW if schedule.optimizer == "adamw" else torch.optim.Adam
+        self.optimizer = kind(
+            network.parameters(), self._rate, weight_decay=schedule.weight_decay, fused=True, capturable=self._on_cuda
+        )
+        self._scaler = torch.amp.GradScaler(device.type, init_scale=1024, enabled=self._on_cuda)
+        self._graph: torch.cuda.CUDAGraph | None = None
+
+    def _step(self, batch: list[Tensor]) -> Tensor:
+        # Autocast's own choice: float16 on CUDA, and bfloat16 on a CPU, where it pays only with hardware support.
+        halved = self._on_cuda or torch.cpu._is_avx512_bf16_supported()
+        with torch.autocast(self._device.type, enabled=halved, cache_enabled=False):
+            loss = self._loss(self._network, batch)
+        self.optimizer.zero_grad()
+        torch.autograd.backward(self._scaler.scale(loss))
+        if self._schedule.max_gradient_norm:
+            self._scaler.unscale_(self.optimizer)
+            nn.utils.clip_grad_norm_(self._network.parameters(), self._schedule.max_gradient_norm)
+        self._scaler.step(self.optimizer)
+        self._scaler.update()
+        return loss.detach()
+
+    def _record(self, batch: list[Tensor]) -> Tensor:
+        """Recording runs nothing, and needs a real step before it to set everything up."""
+        self._batch, self._graph = [part.to(self._device) for part in batch], torch.cuda.CUDAGraph()
+        with torch.backends.cudnn.flags(enabled=True, benchmark=True):
+            loss = self._step(self._batch)
+            with torch.cuda.graph(self._graph):
+                self._replayed_loss = self._step(self._batch)
+        return loss
+
+    def step(self, arrays: Sequence[Array], learning_rate: float) -> Tensor:
+        """Gives the loss, which the next step may overwrite."""
+        self._rate.fill_(learning_rate)
+        batch = [torch.from_numpy(part) for part in arrays]
+        if not self._on_cuda:
+            return self._step(batch)
+        if self._graph is None:
+            return self._record(batch)
+        for place, part in zip(self._batch, batch, strict=True):
+            place.copy_(part, non_blocking=True)
+        self._graph.replay()
+        return self._replayed_loss
+
+    def restore(self, state: dict[int, dict[str, Tensor]]) -> None:
+        """Only the optimizer's moments are taken over, so a run may go on with another device."""
+        self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": state})
+        self.optimizer.param_groups[0]["lr"] = self._rate
