@@ -13,10 +13,9 @@ from ..core.problems import Problems
 from ..preprocessing.skeleton import palm_size
 from ..recognition.pipeline import with_hands
 from ..recognition.view import range_m
-from ..sources.bag_files import BagFile
 from ..sources.messages import COMPRESSED_IMAGE
 from ..sources.source import Source
-from ..sources.topics import COLOUR_INFO, DEPTH, choose_topics
+from ..sources.topics import COLOUR_INFO, DEPTH, choose_topics, of_camera
 
 _MOST_FRAMES = 3600
 _NEAREST_M, _FARTHEST_M, _SMALLEST_PALM_PIXELS = 0.22, 2.5, 12
@@ -91,14 +90,14 @@ def examine_recording(path: Path, camera: str) -> Findings:
     try:
         source = Source(path, camera=camera, problems=Problems(findings.problems.append))
         if source.is_bag:
-            with BagFile(path, source.problems) as bag:
-                examine_topics({n: kind for n, kind in bag.topics.items() if camera in n}, findings)
-                silent = choose_topics(bag.declared).items() - choose_topics(bag.topics).items()
-                findings.problems += [
-                    f"{name} has no messages. Check its publisher, then record again."
-                    for _, name in sorted(silent)
-                    if name not in bag.topics
-                ]
+            bag = source.bag
+            examine_topics(of_camera(bag.topics, camera), findings)
+            silent = choose_topics(bag.declared).items() - choose_topics(bag.topics).items()
+            findings.problems += [
+                f"{name} has no messages. Check its publisher, then record again."
+                for _, name in sorted(silent)
+                if name not in bag.topics
+            ]
         examine_frames(source.frames(), findings)
     except SourceError as error:
         findings.problems.append(str(error))

@@ -1,5 +1,6 @@
 """The `gesture_recognizer` node: hands and depth in; gestures, held poses and pointing out."""
 
+from collections.abc import Collection
 from typing import Any
 
 from geometry_msgs.msg import PoseStamped, Quaternion
@@ -51,10 +52,9 @@ class GestureRecognizerNode(Node):
         self._roles[1:] = images_needed(recognizer.model)
         self.get_logger().info(f"Recognising with the model {recognizer.model.files.name}.")
 
-    def _configure(self, settings: RecognizerSettings) -> None:
-        current = self._recognizer.settings
+    def _configure(self, settings: RecognizerSettings, names: Collection[str]) -> None:
         # Setting the model to what it is reloads it, for a folder that was trained again.
-        if settings.model != current.model or settings == current:
+        if "model" in names:
             recognizer = Recognizer(load_model(settings.model), settings)
             self._publish_poses(self._watcher.release_all())
             self._adopt(recognizer)

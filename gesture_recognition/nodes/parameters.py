@@ -1,6 +1,6 @@
 """ROS parameters from a settings class, so that each is declared once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from pydantic.fields import FieldInfo
@@ -27,8 +27,8 @@ def _plain(value: Any) -> Any:
     return list(value) if isinstance(value, Sequence) and not isinstance(value, str) else value
 
 
-def declare(node: Node, kind: type[S], on_change: Callable[[S], None] | None = None) -> S:
-    """Without `on_change` they are read-only. A change that it refuses leaves everything as it was."""
+def declare(node: Node, kind: type[S], on_change: Callable[[S, Collection[str]], None] | None = None) -> S:
+    """Read-only without `on_change`, which gets the new settings and the names that were set, and may refuse them."""
     origin = f"{node.get_name()} parameters"
 
     def current() -> dict[str, Any]:
@@ -38,7 +38,7 @@ def declare(node: Node, kind: type[S], on_change: Callable[[S], None] | None = N
         changes = {p.name: _plain(p.value) for p in parameters if p.name in kind.model_fields}
         try:
             if changes and on_change:
-                on_change(parse_settings(kind, current() | changes, origin))
+                on_change(parse_settings(kind, current() | changes, origin), changes)
         except (GestureError, OSError) as error:
             node.get_logger().error(f"Keeping the old settings. {error}")
             return SetParametersResult(successful=False, reason=str(error))

@@ -18,6 +18,8 @@ from .registration import StaticFrames, register, transform_matrix
 from .topics import COLOUR, COLOUR_INFO, DEPTH, DEPTH_INFO, HAND_JOINTS, POSES
 
 _SAME_CAMERA_PIXELS = 1.0
+_FRAMES_BEFORE_CALIBRATION = 30
+"""Live, camera_info may be discovered a little after the images."""
 
 
 class FrameAssembler:
@@ -34,7 +36,7 @@ class FrameAssembler:
         self._paired = [role for role in (HAND_JOINTS, COLOUR, DEPTH) if role in roles]
         self._pairing = Pairing(self._paired, problems, matcher)
         self._problems, self._convert = problems, convert
-        self._awaits_calibration = DEPTH_INFO in roles
+        self._patience = _FRAMES_BEFORE_CALIBRATION if DEPTH_INFO in roles else 0
         self._infos: dict[str, Any] = {}
         self.static_frames = StaticFrames()
         self.depth_unit_mm = 1.0
@@ -90,7 +92,8 @@ class FrameAssembler:
             depth_mm = np.rint(depth_mm * self.depth_unit_mm).clip(max=65535).astype(np.uint16)
         (height, width), depth_frame = depth_mm.shape, message.header.frame_id
         info, camera = self._infos.get(DEPTH_INFO), frame.intrinsics
-        if self._awaits_calibration and not info:
+        if self._patience and not info:
+            self._patience -= 1
             return None
         own = read_intrinsics(info, (width, height)) if info else None
         scaled = read_intrinsics(info, frame.size) if info else None

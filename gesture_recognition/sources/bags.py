@@ -13,15 +13,15 @@ from .assembler import FrameAssembler
 from .bag_files import BagFile
 from .messages import GESTURE, TRANSFORMS, to_ns
 from .registration import transform_matrix
-from .topics import COLOUR, COLOUR_INFO, DEPTH, DEPTH_INFO, HAND_JOINTS, POSES, choose_topics, colour_topics
+from .topics import COLOUR, COLOUR_INFO, DEPTH, DEPTH_INFO, HAND_JOINTS, POSES, choose_topics, colour_topics, of_camera
 
 _SDK_IMAGE = "/image/data"
 """The RealSense SDK's own recordings name their image topics so."""
 
 
 def bag_roles(bag: BagFile, camera: str, problems: Problems) -> dict[str, str]:
-    """The topic for each role, among those whose names contain `camera`."""
-    topics = {name: kind for name, kind in bag.topics.items() if camera in name}
+    """The topic for each role."""
+    topics = of_camera(bag.topics, camera)
     roles = choose_topics(topics)
     if COLOUR not in roles and HAND_JOINTS not in roles:
         raise SourceError(

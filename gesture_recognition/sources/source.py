@@ -1,6 +1,9 @@
 """Any recording by its path: a bag, a video or landmarks."""
 
+import functools
+import weakref
 from collections.abc import Collection, Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -33,11 +36,17 @@ class Source:
         self.is_bag = self.path.is_dir() or self.path.suffix in SUFFIXES or self.path.name == "metadata.yaml"
         self.is_landmarks = not self.is_bag and self.path.suffix.lower() == ".npz"
 
+    @functools.cached_property
+    def bag(self) -> BagFile:
+        """Open for as long as this source lives, since opening may mean unpacking or salvaging all of it."""
+        stack = ExitStack()
+        weakref.finalize(self, stack.close)
+        return stack.enter_context(BagFile(self.path, self.problems))
+
     def _read(self, images: Collection[str]) -> Iterator[Frame]:
         if self.is_bag:
-            with BagFile(self.path, self.problems) as bag:
-                roles = needed_roles(bag_roles(bag, self.camera, self.problems), images)
-                yield from bag_frames(bag, roles, self.problems)
+            roles = needed_roles(bag_roles(self.bag, self.camera, self.problems), images)
+            yield from bag_frames(self.bag, roles, self.problems)
         elif self.is_landmarks:
             yield from read_recording(self.path).frames()
         else:
@@ -64,8 +73,7 @@ class Source:
             return read_labels(found[0])
         if self.is_bag:
             next(self.frames(()))
-            with BagFile(self.path, self.problems) as bag:
-                return bag_truths(bag, self.origin_ns)
+            return bag_truths(self.bag, self.origin_ns)
         if self.is_landmarks:
             return [Truth(label, when_s) for when_s, label in read_recording(self.path).cues] or None
         return None

@@ -37,6 +37,13 @@ def colour_topics(topics: Mapping[str, str]) -> list[str]:
     return sorted(names, key=lambda n: ("color" not in n.lower() and "rgb" not in n, topics[n] != IMAGE, n))
 
 
+def of_camera(topics: Mapping[str, str], camera: str) -> dict[str, str]:
+    """The topics whose names contain `camera`, and those such as /hands if they can be no other camera's."""
+    own = {name: kind for name, kind in topics.items() if camera in name}
+    others = choose_topics({name: kind for name, kind in topics.items() if name not in own})
+    return dict(topics) if own and others.keys() <= {HAND_JOINTS} and HANDS not in own.values() else own
+
+
 def choose_topics(topics: Mapping[str, str]) -> dict[str, str]:
     """A topic for each role that can be filled, all from one camera. `topics` gives each type."""
     names = sorted(name for name in topics if not any(word in name.lower() for word in _NEVER))

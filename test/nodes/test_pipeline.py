@@ -204,6 +204,9 @@ def test_settings_and_the_model_change_while_it_runs(ros, gesture):
     assert not ros.set("gesture_recognizer", sensitivity=2.0).successful
     assert ros.set("gesture_recognizer", max_range_m=2).successful
     assert ros.set("gesture_recognizer", gestures=["circle"]).successful
+    shutil.rmtree(ros.folder / "taught")
+    assert ros.set("gesture_recognizer", gestures=["circle"]).successful, "only setting the model reloads it"
+    assert "no folder" in ros.set("gesture_recognizer", model=str(ros.folder / "taught")).reason
     for enabled in (False, True):
         ros.call("gesture_recognizer/enable", SetBool, data=enabled)
         ros.play(frames, publishers, speed=2)

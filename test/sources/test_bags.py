@@ -12,8 +12,11 @@ from support import SMALL, build, compressed_depth, compressed_image, filmed, pe
 
 from gesture_recognition.core.frames import Intrinsics
 from gesture_recognition.core.problems import Problems
+from gesture_recognition.sources import bag_files
+from gesture_recognition.sources.assembler import FrameAssembler
 from gesture_recognition.sources.bag_files import standard_types
 from gesture_recognition.sources.bag_writer import frame_rows, write_messages
+from gesture_recognition.sources.salvage import salvage
 from gesture_recognition.sources.source import Source
 from gesture_recognition.sources.synthetic.camera import FRAME_ID
 from gesture_recognition.sources.synthetic.render import backdrop, render
@@ -186,6 +189,41 @@ def test_unaligned_depth_is_refused_with_the_cure_when_it_is_not(tmp_path):
     (found,), said = read(tmp_path / "bag")
     assert found.depth_mm is None
     assert "align_depth.enable:=true" in said
+
+
+def test_unaligned_depth_whose_calibration_never_comes_is_reported():
+    said = []
+    assembler = FrameAssembler(["image", "depth", "depth_camera_info"], Problems(said.append))
+    for frame in filmed(*LABELS)[:40]:
+        assembler.add("image", build.image(frame, frame.colour))
+        found = assembler.add("depth", build.image(replace(frame, frame_id="depth_frame"), frame.depth_mm))
+    assert found[0].depth_mm is None
+    assert len(said) == 1
+    assert "camera_info" in said[0]
+
+
+def test_a_cut_off_bag_is_salvaged_once_and_its_copy_is_removed(tmp_path, monkeypatch):
+    bag = write_bag(tmp_path / "bag", filmed(*LABELS)[:40])
+    (file := bag / "bag.mcap").write_bytes(file.read_bytes()[: file.stat().st_size // 2])
+    copies = []
+    monkeypatch.setattr(bag_files, "salvage", lambda *given: copies.append(salvage(*given)) or copies[-1])
+    source = Source(bag)
+    assert source.truths() is None
+    assert len(list(source.frames())) > 10
+    assert [copy.exists() for copy in copies] == [True]
+    del source
+    assert not copies[0].exists()
+
+
+@pytest.mark.parametrize(("cameras", "has_hands"), [(["/front"], True), (["/front", "/back"], False)])
+def test_choosing_a_camera_keeps_recorded_hands_unless_they_may_be_another_cameras(tmp_path, cameras, has_hands):
+    rows = [
+        (name, ns, message)
+        for topic, ns, message in frame_rows(filmed(*LABELS, hands=True)[:3])
+        for name in ([topic] if topic == "/hands" else [camera + topic for camera in cameras])
+    ]
+    write_messages(tmp_path / "bag", rows)
+    assert [bool(frame.hands) for frame in Source(tmp_path / "bag", camera="front").frames()] == [has_hands] * 3
 
 
 def test_a_realsense_sdk_recording_is_calibrated_and_registered(data):
