@@ -1,6 +1,7 @@
 """Teaching a classifier to name cut clips."""
 
 from collections.abc import Iterator, Sequence
+from typing import cast
 
 import numpy as np
 import torch
@@ -9,6 +10,7 @@ from torch.nn import functional
 
 from ..core.clips import Clip
 from ..core.frames import Array
+from ..models.networks.base import Classifier
 from ..preprocessing.inputs import build_inputs
 from .augmentation import AUGMENTATIONS
 from .clip_store import ClipStore
@@ -32,12 +34,13 @@ def classification_loss(network: nn.Module, batch: list[Tensor], recipe: Recipe)
     *inputs, targets, share = batch
     if recipe.mixup:
         inputs = [torch.lerp(values.roll(1, 0), values, share) for values in inputs]
-    logits = network(*inputs).float()
-    theirs, own = (
-        functional.cross_entropy(logits, wanted, label_smoothing=recipe.label_smoothing)
+    votes, own_loss = cast(Classifier, network).lesson(*inputs)
+    targets = targets[:, None].expand(-1, votes.shape[2])
+    theirs, ours = (
+        functional.cross_entropy(votes.float(), wanted, label_smoothing=recipe.label_smoothing)
         for wanted in (targets.roll(1, 0), targets)
     )
-    return torch.lerp(theirs, own, share)
+    return torch.lerp(theirs, ours, share) + own_loss
 
 
 def clip_task(

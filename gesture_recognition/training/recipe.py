@@ -38,7 +38,7 @@ class StreamRecipe(Settings):
 
 
 class Recipe(Settings):
-    network: Literal["gvar_fusion", "dgr", "motion_fusion"]
+    network: Literal["gvar_fusion", "dgr", "motion_fusion", "guided_fusion"]
     options: dict[str, Any] = Field(default_factory=dict, description="the network's own")
     classes: Literal[14, 28] = Field(14, description="SHREC'17 and DHG only")
     preprocessing: Preprocessing = Preprocessing()

@@ -54,8 +54,8 @@ class Stepper:
         """Gives the loss, which the next step may overwrite."""
         self._rate.fill_(learning_rate)
         batch = [torch.from_numpy(part) for part in arrays]
-        if not self._on_cuda:
-            return self._step(batch)
+        if not (self._on_cuda and getattr(self._network, "has_fixed_shapes", True)):
+            return self._step([part.to(self._device) for part in batch])
         if self._graph is None:
             return self._record(batch)
         for place, part in zip(self._batch, batch, strict=True):

@@ -17,10 +17,11 @@ from ..models.description import Description, Provenance
 from ..models.folder import CLASSIFIER, SPOTTER, check_free, write_model
 from ..models.networks.base import Classifier
 from ..models.networks.dgr import Dgr, DgrOptions
+from ..models.networks.guided_fusion import GuidedFusion, GuidedFusionOptions
 from ..models.networks.gvar_fusion import GvarFusion, GvarFusionOptions
 from ..models.networks.motion_fusion import MotionFusion, MotionFusionOptions
 from ..models.networks.spotter import Spotter, SpotterOptions
-from ..preprocessing.inputs import build_inputs
+from ..preprocessing.inputs import HAND_CROP, build_inputs, images_for
 from ..preprocessing.motion import FEATURES
 from .classification import clip_task
 from .curves import curve_files
@@ -36,6 +37,7 @@ _NETWORKS: dict[str, tuple[Callable[[int, Any, Any], Classifier], type[Settings]
     "gvar_fusion": (GvarFusion, GvarFusionOptions),
     "dgr": (Dgr, DgrOptions),
     "motion_fusion": (MotionFusion, MotionFusionOptions),
+    "guided_fusion": (GuidedFusion, GuidedFusionOptions),
 }
 
 
@@ -84,9 +86,15 @@ class Run:
 
 def train_on_clips(run: Run, data: ClipSet, clips: list[Clip]) -> None:
     """`clips` is the training split; the people in `run.held_out` only draw the curves."""
-    recipe, provenance = run.recipe, run.begin([data.credit])
+    recipe = run.recipe
     train, validation = split_people(clips, set(run.held_out))
     network = build_network(recipe, len(data.labels), run.seed)
+    if HAND_CROP in images_for(network.inputs) and not any(HAND_CROP in clip.images for clip in train):
+        raise SettingsError(
+            "This network reads the hand's depth, and no clip has any, so it would fail once a camera gave some. "
+            "Use --recipe benchmark-14 --set options.depth=false."
+        )
+    provenance = run.begin([data.credit])
     task = clip_task(recipe, network.inputs, data.labels, train, validation)
     curves = fit(network, task, recipe.schedule, run.seed, run.workshop / "classifier.pt")
     run.finish(

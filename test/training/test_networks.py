@@ -41,7 +41,7 @@ def test_ours_are_under_a_million_parameters():
 @pytest.mark.parametrize("name", sorted(path.stem for path in RECIPES.glob("*.yaml")))
 def test_every_recipe_exports_to_what_it_computes(name):
     recipe, rng = load_recipe(name, ["preprocessing.frames=8"]), np.random.default_rng(0)
-    network = build_network(recipe, 5)
+    network = build_network(recipe, recipe.classes)
     example, inputs = (
         {
             n: rng.random((1, 8, *SHAPES.get(n, (50, 50))), np.float32) * (1 if "skel" in n else 255)
