@@ -3,9 +3,11 @@ import pytest
 
 torch = pytest.importorskip("torch", reason="training needs PyTorch")
 
+from gesture_recognition.core.errors import SettingsError
 from gesture_recognition.models.networks.spotter import Spotter, SpotterOptions
 from gesture_recognition.models.runtime import Network, read_graph
 from gesture_recognition.preprocessing.motion import FEATURES
+from gesture_recognition.training.classification import classification_loss
 from gesture_recognition.training.export import to_onnx
 from gesture_recognition.training.loop import rate_factor
 from gesture_recognition.training.recipe import RECIPES, load_recipe
@@ -54,6 +56,37 @@ def test_every_recipe_exports_to_what_it_computes(name):
         exported.inputs[key][:] = values
     expected = network(*map(torch.from_numpy, inputs.values())).detach().numpy()
     np.testing.assert_allclose(exported.run()["logits"], expected, atol=0.005)
+
+
+def _some_clips():
+    torch.manual_seed(0)
+    return torch.randn(2, 8, 21, 3), 155 + 100 * torch.rand(2, 8, 50, 50)
+
+
+@pytest.mark.parametrize("name", ["default", "benchmark-14"])
+def test_a_clip_without_depth_is_judged_by_its_skeleton_alone(name):
+    network, (joints, crops) = build_network(load_recipe(name, ["preprocessing.frames=8"]), 14).eval(), _some_clips()
+    crops[0] = 0
+    before = network(joints, crops)
+    torch.nn.init.normal_(network.depth.head[-1].bias)
+    assert (network(joints, crops) != before).any(dim=1).tolist() == [False, True]
+
+
+def test_a_gesture_and_its_finger_mode_are_scored_apart():
+    logits = build_network(load_recipe("benchmark-28", ["preprocessing.frames=8"]), 28).eval()(*_some_clips())
+    whole_hand_lead = logits[:, 1::2] - logits[:, ::2]
+    torch.testing.assert_close(whole_hand_lead, whole_hand_lead[:, :1].expand(-1, 14))
+    with pytest.raises(SettingsError, match="28 classes"):
+        build_network(load_recipe("benchmark-28"), 6)
+
+
+@pytest.mark.parametrize("option", ["depth=true", "depth=false", "skeleton=false"])
+def test_every_weight_of_the_benchmark_learns(option):
+    recipe = load_recipe("benchmark-14", ["preprocessing.frames=7", f"options.{option}"])
+    network, (joints, crops) = build_network(recipe, 14), _some_clips()
+    inputs = [{"skeleton_3d": joints, "gvar": crops}[name][:, :7] for name in network.inputs]
+    classification_loss(network, [*inputs, torch.tensor([0, 1]), torch.tensor(0.8)], recipe).backward()
+    assert all(parameter.grad.any() for parameter in network.parameters())
 
 
 def test_the_spotter_gives_step_by_step_what_it_gives_at_once():

@@ -3,7 +3,7 @@ import json
 import cv2
 import numpy as np
 import pytest
-from support import filmed
+from support import filmed, performed, write_bag
 
 from gesture_recognition.core.labels import GESTURES
 from gesture_recognition.models.folder import read_model
@@ -81,6 +81,15 @@ def test_a_killed_run_resumes_to_the_very_same_weights(torch, dhg, gesture, tmp_
     assert whole["classifier.onnx"] == resumed["classifier.onnx"]
     assert b"validation_accuracy" in resumed["classifier_curves.csv"]
     assert "already exists" in gesture("train", "--output", tmp_path / "whole", *arguments, status=2)
+
+
+def test_a_depth_branch_is_not_trained_on_clips_without_depth(torch, gesture, tmp_path):
+    bag = write_bag(tmp_path / "bag", performed("grab", "grab"))
+    gesture("record", "grip", "--from", bag, "--output", tmp_path / "takes")
+    arguments = ["train", tmp_path / "takes", "--recipe", "benchmark-14", "--output", tmp_path / "model"]
+    assert "options.depth=false" in gesture(*arguments, status=2)
+    gesture(*arguments, "--set", "options.depth=false", "--set", "schedule.epochs=1")
+    assert read_model(str(tmp_path / "model")).description.inputs == ("skeleton_3d",)
 
 
 def test_a_mistake_in_a_recipe_is_named(torch, dhg, gesture, tmp_path):
