@@ -62,6 +62,8 @@ def test_leaving_one_person_out_gives_table_three(torch, dhg, gesture, tmp_path)
 
 
 def test_a_killed_run_resumes_to_the_very_same_weights(torch, dhg, gesture, tmp_path, monkeypatch):
+    # CUDA's sums come in no fixed order, so only a CPU repeats a run to the last bit.
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
     arguments = [dhg, *TINY, "--set", "schedule.epochs=4", "--validate"]
     gesture("train", "--output", tmp_path / "whole", *arguments)
     save, saved = torch.save, []
