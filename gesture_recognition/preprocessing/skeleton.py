@@ -14,8 +14,8 @@ PALM_SIZE_M = 0.088
 PARENTS = [0, 0, 1, 2, 3, 0, 5, 6, 7, 0, 9, 10, 11, 0, 13, 14, 15, 0, 17, 18, 19]
 BONES = np.array([*zip(PARENTS[1:], range(1, 21), strict=True), (5, 9), (9, 13), (13, 17)])
 
-_PALM_WEIGHTS = np.zeros(21, np.float32)
-_PALM_WEIGHTS[WRIST], _PALM_WEIGHTS[KNUCKLES] = 0.4, 0.15
+PALM_WEIGHTS = np.zeros(21, np.float32)
+PALM_WEIGHTS[WRIST], PALM_WEIGHTS[KNUCKLES] = 0.4, 0.15
 # Three palm lengths and the knuckle line: one of the two directions is never foreshortened.
 _PALM_EDGES = np.zeros((4, 21), np.float32)
 _PALM_EDGES[range(4), [5, 9, 17, 17]], _PALM_EDGES[range(4), [0, 0, 0, 5]] = 1, -1
@@ -27,7 +27,7 @@ _CHIRAL_AXES[:, WRIST], _CHIRAL_AXES[[0, 1], [5, 17]], _CHIRAL_AXES[2, [2, 3, *T
 
 def palm_centre(joints: Array) -> Array:
     """The palm joint, which SHREC'17 has and MediaPipe lacks: (..., 21, D) to (..., D)."""
-    centre: Array = _PALM_WEIGHTS @ joints
+    centre: Array = PALM_WEIGHTS @ joints
     return centre
 
 

@@ -15,7 +15,6 @@ from ..sources.synthetic.hand import X, Y, Z, rotation
 
 _NEIGHBOURS = np.eye(21)[skeleton.PARENTS] + np.eye(21)[skeleton.PARENTS].T
 _NEIGHBOURS[np.ix_([1, *skeleton.KNUCKLES], [1, *skeleton.KNUCKLES])] = 0.4
-_TO_PALM = skeleton.palm_centre(np.eye(21))[None]
 
 
 class Changes(NamedTuple):
@@ -48,7 +47,7 @@ def _another_box(rng: np.random.Generator, count: int, zoom: float) -> Array:
 def _people(rng: np.random.Generator, count: int, strength: float) -> tuple[Array, Array, Array]:
     """Another build, another tracker's idea of where joints are, another viewpoint and reach."""
     sliding = _NEIGHBOURS * rng.normal(0, 0.09 * strength, (count, 21, 21))
-    placement = sliding + np.eye(21) * (1 - sliding.sum(axis=2, keepdims=True)) - _TO_PALM
+    placement = sliding + np.eye(21) * (1 - sliding.sum(axis=2, keepdims=True)) - skeleton.PALM_WEIGHTS
     pitch, yaw, roll = rng.normal(0, (14, 14, 7), (count, 3)).T * strength
     tilt = rotation(Z, roll) * np.exp(rng.normal(0, 0.07, (count, 1, 3)))
     view = tilt @ rotation(Y, yaw) @ rotation(X, pitch)
@@ -56,7 +55,7 @@ def _people(rng: np.random.Generator, count: int, strength: float) -> tuple[Arra
 
 
 def none(_: np.random.Generator, count: int, frames: int) -> Changes:
-    same = (np.arange(frames), np.eye(3), np.eye(21) - _TO_PALM, np.eye(3), np.eye(3))
+    same = (np.arange(frames), np.eye(3), np.eye(21) - skeleton.PALM_WEIGHTS, np.eye(3), np.eye(3))
     return Changes(*(np.repeat(part[None], count, axis=0) for part in same))
 
 

@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from ..core.clips import Clip
 from ..preprocessing.inputs import Preprocessing, build_inputs
-from ..preprocessing.skeleton import palm_centre
+from ..preprocessing.skeleton import PALM_WEIGHTS
 
 
 def _warp(images: Tensor, affine: Tensor) -> Tensor:
@@ -38,11 +38,11 @@ class ClipStore:
             name: torch.from_numpy(np.stack([build_inputs(clip, [name], settings)[name] for clip in clips])).to(device)
             for name in names
         }
-        self._to_palm = torch.tensor(palm_centre(np.eye(21)), dtype=torch.float32, device=device)[None]
+        self._to_palm = torch.tensor(PALM_WEIGHTS[None], device=device)
 
     def _frames(self, name: str, rows: Tensor, at: Tensor) -> Tensor:
         stack = self._stacks[name]
-        # CUDA cannot index uint16, so the bytes are indexed.
+        # PyTorch has few operations for uint16, so the bytes are indexed.
         return stack.view(torch.uint8)[rows[:, None], at.long()].view(stack.dtype).float()
 
     def batch(self, rows: Tensor, changes: Sequence[Tensor]) -> list[Tensor]:
