@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -24,3 +24,21 @@ def atomic(target: Path) -> Iterator[Path]:
             finally:
                 os.close(descriptor)
         staged.replace(target)
+
+
+@contextmanager
+def free_name(candidates: Iterable[Path]) -> Iterator[Path]:
+    """The first that does not exist, kept from every other process until the block ends."""
+    for path in candidates:
+        claim = path.with_name(f".{path.name}.claimed")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            claim.touch(exist_ok=False)
+        except FileExistsError:
+            continue
+        try:
+            if not path.exists():
+                yield path
+                return
+        finally:
+            claim.unlink()

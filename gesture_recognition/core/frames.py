@@ -1,13 +1,21 @@
 """What goes into the pipeline (frames) and what comes out (events)."""
 
 import math
+import time
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .errors import SourceError
+
 Array = NDArray[Any]
+Box = tuple[int, int, int, int]
+"""Left, top, right and bottom."""
+Point = tuple[float, float, float]
+NOWHERE = (math.nan, math.nan, math.nan)
 
 JOINTS = 21
 NS_PER_S = 1_000_000_000
@@ -70,6 +78,28 @@ class Frame:
     """Pixels that the background has moved since the previous frame."""
     mirrored: bool = False
     frame_id: str = ""
+    depth_in: Callable[[Sequence[Box] | None], Array | None] | None = None
+    """Makes `depth_mm` on demand, right at least within these boxes or with None everywhere."""
+
+    def whole_depth_mm(self) -> Array | None:
+        return self.depth_in(None) if self.depth_in else self.depth_mm
+
+
+def frame_of(image: Array | Frame) -> Frame:
+    """An RGB image as a frame that was taken just now."""
+    if isinstance(image, Frame):
+        return image
+    shape = np.shape(image)
+    if (
+        getattr(image, "dtype", None) != np.uint8
+        or shape[2:] != (3,)
+        or not 0 < min(shape) <= max(shape) <= MAX_IMAGE_SIDE
+    ):
+        raise SourceError(
+            f"An image must be RGB bytes of the shape (height, width, 3), up to {MAX_IMAGE_SIDE} a side. "
+            f"This one is {getattr(image, 'dtype', type(image).__name__)} of the shape {shape}."
+        )
+    return Frame(time.time_ns(), (shape[1], shape[0]), np.ascontiguousarray(image))
 
 
 @dataclass(frozen=True)
@@ -83,4 +113,12 @@ class Event:
     end_ns: int
     hand_id: int = 0
     handedness: str = ""
-    position_m: tuple[float, float, float] = (math.nan, math.nan, math.nan)
+    position_m: Point = NOWHERE
+    presence: int = field(default=0, compare=False)
+    """Names one unbroken stay of one hand, which `hand_id` does not. It is random, so replays differ in it."""
+    doubt: str = ""
+    """Why this hand must command nothing, if it must not."""
+    fingertip_m: Point = NOWHERE
+    direction: Point = NOWHERE
+    """These two are the ray of a hand that holds `pointing`."""
+    frame_id: str = ""

@@ -23,4 +23,4 @@ class Problems:
 
     def active(self) -> list[str]:
         now_s = time.monotonic()
-        return [message for when_s, message in self.seen.values() if now_s - when_s < _ACTIVE_S]
+        return [message for when_s, message in list(self.seen.values()) if now_s - when_s < _ACTIVE_S]

@@ -22,15 +22,20 @@ def score_clips(model: Model, clips: Sequence[Clip]) -> dict[str, Any]:
     if unknown := sorted({clip.label for clip in clips} - set(model.labels)):
         raise SourceError(f"The model has no {', '.join(unknown)}. Choose one that has, with --model.")
     given = [model.labels[int(model.classify(clip).argmax())] for clip in clips]
-    right = np.array([label == clip.label for label, clip in zip(given, clips, strict=True)])
-    fine = np.array([clip.label.startswith(FINE_GESTURES) for clip in clips])
+    return accuracy_figures(Counter(zip((clip.label for clip in clips), given, strict=True)))
+
+
+def accuracy_figures(pairs: Counter[tuple[str, str]]) -> dict[str, Any]:
+    """From how often each true label was given each label."""
+    right = np.array([true == given for true, given in pairs.elements()])
+    fine = np.array([true.startswith(FINE_GESTURES) for true, _ in pairs.elements()])
     return {
         "accuracy": float(right.mean()),
-        "accuracy_interval": proportion_interval(int(right.sum()), len(clips)),
-        "clips": len(clips),
+        "accuracy_interval": proportion_interval(int(right.sum()), len(right)),
+        "clips": len(right),
         "fine_accuracy": float(right[fine].mean()) if fine.any() else None,
         "coarse_accuracy": float(right[~fine].mean()) if fine.any() and not fine.all() else None,
-        "confusion": confusion_table(Counter(zip((c.label for c in clips), given, strict=True))),
+        "confusion": confusion_table(pairs),
     }
 
 

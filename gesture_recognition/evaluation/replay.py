@@ -1,4 +1,4 @@
-"""Running the recognizer over a labelled stream."""
+"""Running the pipeline over a labelled stream."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,8 +6,10 @@ from dataclasses import replace
 
 from ..core.frames import NS_PER_S, Event, Frame
 from ..core.truth import Truth
-from ..recognition.gate import Gate
-from ..recognition.recognizer import Recognizer
+from ..models.description import Decision
+from ..pipeline import Pipeline
+from ..recognition.decoder import Decoder
+from ..recognition.holds import finished_poses
 from .streams import Replay
 
 
@@ -19,22 +21,27 @@ def from_zero(frames: Iterable[Frame]) -> Iterator[Frame]:
         yield replace(frame, stamp_ns=frame.stamp_ns - origin_ns) if origin_ns else frame
 
 
-def replay(name: str, frames: Iterable[Frame], truths: Sequence[Truth], recognizer: Recognizer) -> Replay:
+def replay(
+    name: str, frames: Iterable[Frame], truths: Sequence[Truth], pipeline: Pipeline, *, poses: bool = False
+) -> Replay:
+    """With `poses`, its events are the held poses, each with its whole span."""
     events: list[Event] = []
     candidates: list[Event] = []
     last_ns = 0
-    recognizer.tracks.clear()
+    pipeline.reset()
     for frame in from_zero(frames):
-        events += recognizer.process(frame)
-        candidates += recognizer.candidates
+        result = pipeline.process(frame, poses=poses)
+        events += [pose.event for pose in finished_poses(result.poses)] if poses else result.gestures
+        candidates += [] if poses else result.candidates
         last_ns = max(last_ns, frame.stamp_ns)
+    events += [pose.event for pose in finished_poses(pipeline.reset())]
     return Replay(name, truths, events, last_ns / NS_PER_S, candidates)
 
 
-def at_threshold(result: Replay, threshold: float, labels: Sequence[str]) -> Replay:
-    """What another threshold would have given for these labels, without running again."""
-    gates: dict[int, Gate] = defaultdict(Gate)
-    admitted = [c for c in result.candidates if gates[c.hand_id].admit(c, threshold)]
+def at_sensitivity(result: Replay, decision: Decision, sensitivity: float, labels: Sequence[str]) -> Replay:
+    """What another sensitivity would have given for these labels, without running again."""
+    decoders: dict[int, Decoder] = defaultdict(lambda: Decoder(decision))
+    admitted = [c for c in result.candidates if not decoders[c.hand_id].refusal(c, sensitivity)]
     return replace(result, events=[event for event in admitted if event.label in labels])
 
 

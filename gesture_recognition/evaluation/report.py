@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from ..core.errors import SettingsError
 from ..core.files import atomic
 from ..core.frames import NS_PER_S
 from ..core.labels import NO_GESTURE
-from ..recognition.recognizer import Recognizer
-from .replay import at_threshold
+from ..pipeline import Pipeline
+from .replay import at_sensitivity
 from .streams import CUE_PATIENCE_S, Replay, match, score_streams
 
 _FIGURES = {
@@ -32,7 +33,8 @@ _COLUMNS = {
     "false_events_per_hour": "false/hour",
     "median_delay_s": "delay (s)",
 }
-_THRESHOLDS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
+_TITLE = b"<title>Gesture evaluation"
+_SENSITIVITIES = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
 
 
 def _text(figures: dict[str, Any], key: str) -> str:
@@ -66,24 +68,37 @@ def _timeline(replay: Replay) -> dict[str, Any]:
     return {"name": replay.name, "seconds": replay.seconds, "lanes": (truths, events)}
 
 
-def write_report(path: Path, figures: dict[str, Any], replays: Sequence[Replay], recognizer: Recognizer) -> None:
+def check_report_path(path: Path) -> None:
+    """Only an earlier report may be replaced."""
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise SettingsError(f"--report {path}: a report is a web page. Name a file that ends in .html.")
+    if path.exists():
+        with path.open("rb") as file:
+            if _TITLE not in file.read(1000):
+                raise SettingsError(f"--report {path} exists, and is no report of ours. Choose another name.")
+
+
+def write_report(
+    path: Path, figures: dict[str, Any], replays: Sequence[Replay], pipeline: Pipeline, *, trade_off: bool
+) -> None:
     import jinja2  # noqa: PLC0415 - only a report pays for it
 
-    trade_off = [
-        (threshold, score_streams([at_threshold(replay, threshold, recognizer.labels) for replay in replays]))
-        for threshold in (_THRESHOLDS if replays else ())
+    decision = pipeline.model.description.decision
+    curve = [
+        (value, score_streams([at_sensitivity(replay, decision, value, pipeline.labels) for replay in replays]))
+        for value in (_SENSITIVITIES if replays and trade_off else ())
     ]
     confusion = figures["confusion"]
     names = {*confusion, *(label for row in confusion.values() for label in row)}
-    template = jinja2.Template(Path(__file__).with_name("report.html").read_text(), autoescape=True)
+    template = jinja2.Template(Path(__file__).with_name("report.html").read_text("utf-8"), autoescape=True)
     page = template.render(
-        model=recognizer.model.files.name,
+        model=pipeline.model.files.name,
         headline=headline(figures),
         per_class=per_class_rows(figures),
         confusion=confusion,
         labels=sorted(names, key=lambda label: (label == NO_GESTURE, label)),
-        trade_off=trade_off,
-        timelines=map(_timeline, replays),
+        trade_off=curve,
+        timelines=list(map(_timeline, replays)),
     )
     with atomic(path) as staged:
         staged.write_text(page, encoding="utf-8")

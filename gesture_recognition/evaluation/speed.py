@@ -1,5 +1,6 @@
 """CPU time for each frame, counted over all of the process's threads."""
 
+import itertools
 import time
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,20 +8,23 @@ from dataclasses import replace
 import numpy as np
 
 from ..core.frames import NS_PER_S, Frame
-from ..recognition.recognizer import Recognizer
-from ..sources.synthetic.camera import SyntheticCamera, choreograph
-from ..sources.synthetic.render import backdrop
-from ..tracking.tracker import HandTracker, TrackerSettings
+from ..pipeline import Pipeline
+from ..simulation.camera import SyntheticCamera, choreograph
+from ..simulation.render import backdrop
 
 
-def measure(frames: Iterator[Frame], recognizer: Recognizer, max_hands: int = 2) -> dict[str, float]:
-    """Producing the frames is not counted."""
-    tracker, costs_s, stamps_ns = HandTracker(TrackerSettings(max_hands=max_hands)), np.zeros(2), []
-    for frame in frames:
+def measure(frames: Iterator[Frame], pipeline: Pipeline) -> dict[str, float]:
+    """Producing the frames is not counted, nor is loading the tracker."""
+    first = next(frames)
+    pipeline.track(first)
+    pipeline.reset()
+    costs_s = np.zeros(2)
+    stamps_ns = []
+    for frame in itertools.chain([first], frames):
         started_s = time.process_time()
-        tracked = tracker.process(frame) if frame.hands is None else frame
+        tracked = pipeline.track(frame)
         tracked_s = time.process_time()
-        recognizer.process(tracked)
+        pipeline.process(tracked, poses=False)
         costs_s += tracked_s - started_s, time.process_time() - tracked_s
         stamps_ns.append(frame.stamp_ns)
     tracker_ms, recognizer_ms = (costs_s * 1000 / len(stamps_ns)).tolist()

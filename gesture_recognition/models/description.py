@@ -8,7 +8,7 @@ from ..core.labels import NO_GESTURE, POSES
 from ..core.settings import Settings
 from ..preprocessing.inputs import InputName, Preprocessing
 
-FORMAT = 1
+FORMAT = 2
 
 
 class Decision(Settings):
@@ -16,18 +16,20 @@ class Decision(Settings):
 
     spotter_weight: float = Field(0.0, ge=0)
     classifier_weight: float = Field(1.0, ge=0)
-    restlessness_weight: float = Field(0.0, ge=0, description="taken off for a hand that was already busy")
     bias: float = 0.0
     threshold: float = Field(0.4, gt=0, lt=1)
+    refractory_s: float = Field(0.35, ge=0, le=5, description="a hand's silence after each event")
     proposal_floor: float = Field(0.5, gt=0, lt=1, description="the weakest proposal classified")
 
 
 class Taught(Settings):
-    """One of a user's examples; its joints are in `taught.safetensors`, under its position here."""
+    """One of a user's examples; its joints are in the `taught` file, under its position here."""
 
     kind: Literal["gesture", "pose"]
     label: str = Field(min_length=1)
-    tolerance: float = Field(gt=0)
+    tolerance: float = Field(0.0, ge=0, description="a pose's: how far a hand's outline may be from it")
+    handicap: float = Field(0.0, description="a gesture's: logits taken off, to keep it clear of other movement")
+    turns: bool = Field(False, description="a gesture's: whether its path counts at every angle")
 
 
 class Provenance(Settings):
@@ -38,7 +40,7 @@ class Provenance(Settings):
 
 
 class Description(Settings):
-    format: Literal[1] = 1
+    format: Literal[2] = 2
     labels: tuple[str, ...] = Field(min_length=1, description="the classifier's; 'none' rejects")
     inputs: tuple[InputName, ...] = Field(min_length=1)
     preprocessing: Preprocessing = Preprocessing()
@@ -48,6 +50,8 @@ class Description(Settings):
     taught: tuple[Taught, ...] = ()
     built_in: bool = Field(True, description="false when only what was taught is recognised")
     training: Provenance = Provenance()
+    pose_training: Provenance | None = Field(None, description="of its own pose network, if it has one")
+    embedder_training: Provenance | None = Field(None, description="of its own embedder, if it has one")
     sha256: dict[str, str] = Field(default_factory=dict, description="of each other file")
 
     @property

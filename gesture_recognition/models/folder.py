@@ -1,9 +1,14 @@
 """Reading and writing model folders. Loading one runs none of its code."""
 
+import fcntl
 import hashlib
 import json
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from ..core.errors import ModelError, suggest
 from ..core.files import atomic
@@ -11,7 +16,11 @@ from ..core.settings import MAX_SETTINGS_BYTES, parse_settings
 from .description import FORMAT, Description
 
 SHIPPED = Path(__file__).parent / "shipped"
-DESCRIPTION, CLASSIFIER, SPOTTER = "model.json", "classifier.onnx", "spotter.onnx"
+DESCRIPTION = "model.json"
+CLASSIFIER = "classifier.onnx"
+SPOTTER = "spotter.onnx"
+POSES = "poses.onnx"
+EMBEDDER = "embedder.onnx"
 MAX_FILE_BYTES = 512 << 20
 
 
@@ -44,6 +53,15 @@ def _read(path: Path, limit: int) -> bytes:
     return path.read_bytes()
 
 
+def _from_format_1(values: dict[str, Any]) -> dict[str, Any]:
+    """Its spotters left return strokes to rules that are gone, so the shipped spotter stands in for them."""
+    decision = values.get("decision", {})
+    if isinstance(decision, dict):
+        decision = {name: value for name, value in decision.items() if name != "restlessness_weight"}
+    spotter = values.get("spotter", "motion")
+    return values | {"format": FORMAT, "decision": decision, "spotter": "default" if spotter == "own" else spotter}
+
+
 def read_model(name: str) -> ModelFiles:
     folder = find_model(name)
     path = folder / DESCRIPTION
@@ -56,7 +74,7 @@ def read_model(name: str) -> ModelFiles:
         raise ModelError(
             f"{path} has format {values['format']}, and this release reads up to {FORMAT}. Upgrade gesture_recognition."
         )
-    description = parse_settings(Description, values, str(path))
+    description = parse_settings(Description, _from_format_1(values) if values["format"] == 1 else values, str(path))
     contents = {}
     for file, digest in description.sha256.items():
         contents[file] = _read(folder / Path(file).name, MAX_FILE_BYTES)
@@ -70,11 +88,45 @@ def check_free(folder: Path) -> None:
         raise ModelError(f"{folder} already exists. Choose another name, or delete it first.")
 
 
+def _described(description: Description, contents: dict[str, bytes]) -> bytes:
+    digests = {name: hashlib.sha256(content).hexdigest() for name, content in contents.items()}
+    return description.model_copy(update={"sha256": digests}).model_dump_json(indent=1).encode() + b"\n"
+
+
 def write_model(folder: Path, description: Description, contents: dict[str, bytes]) -> None:
     check_free(folder)
-    digests = {name: hashlib.sha256(content).hexdigest() for name, content in contents.items()}
-    text = description.model_copy(update={"sha256": digests}).model_dump_json(indent=1) + "\n"
     with atomic(folder) as staged:
         staged.mkdir()
-        for name, content in {**contents, DESCRIPTION: text.encode()}.items():
+        for name, content in {**contents, DESCRIPTION: _described(description, contents)}.items():
             (staged / name).write_bytes(content)
+
+
+def is_shipped(name: str) -> bool:
+    return find_model(name).resolve().parent == SHIPPED.resolve()
+
+
+@contextmanager
+def changing(name: str) -> Iterator[tuple[ModelFiles, Callable[[Description, dict[str, bytes]], None]]]:
+    """A model of the user's, kept from other changers, and the function that rewrites it.
+
+    New files must have new names. The old model is whole until its description is replaced, in one step.
+    """
+    if is_shipped(name):
+        raise ModelError(f"'{name}' is shipped, and is never changed. Write a new model with --output.")
+    folder = find_model(name)
+
+    def rewrite(description: Description, contents: dict[str, bytes]) -> None:
+        new = {file: content for file, content in contents.items() if file not in old.contents}
+        for file, content in (new | {DESCRIPTION: _described(description, contents)}).items():
+            with atomic(folder / file) as staged:
+                staged.write_bytes(content)
+        for file in old.contents.keys() - contents.keys():
+            (folder / Path(file).name).unlink()
+
+    lock = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        old = read_model(name)
+        yield old, rewrite
+    finally:
+        os.close(lock)

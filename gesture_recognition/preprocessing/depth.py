@@ -3,11 +3,15 @@
 import cv2
 import numpy as np
 
-from ..core.frames import Array
-from .skeleton import palm_size
+from ..core.frames import Array, Box
+from .skeleton import palm_centre, palm_size
 
 HAND_REACH_MM = 150
 """No part of a hand is farther than this from its median depth."""
+_FAR_PALM_PIXELS = 40
+_PALM_GRID = np.stack(np.meshgrid(*[np.linspace(-0.5, 0.5, 7)] * 2), axis=-1).reshape(-1, 2)
+_DEPTH_NOISE = 0.04
+"""Of the distance, for a stereo camera across a room."""
 _BOX_MARGIN = 0.1
 """Of the palm's size: SHREC'17's boxes leave 4 to 10 pixels around the joints."""
 
@@ -40,14 +44,14 @@ def resize_nearest(image: Array, side: int) -> Array:
     return cv2.resize(image, (side, side), interpolation=cv2.INTER_NEAREST_EXACT)
 
 
-def hand_box(pixels: Array) -> tuple[int, int, int, int]:
+def hand_box(pixels: Array) -> Box:
     """Left, top, right and bottom around the joints."""
     margin = _BOX_MARGIN * float(palm_size(pixels))
     (left, top), (right, bottom) = pixels[:, :2].min(axis=0), pixels[:, :2].max(axis=0)
     return int(left - margin), int(top - margin), int(right + margin) + 1, int(bottom + margin) + 1
 
 
-def crop(image: Array, box: tuple[int, int, int, int], side: int) -> Array:
+def crop(image: Array, box: Box, side: int) -> Array:
     """Stretch `box` to a square; what lies outside the image is 0."""
     left, top, right, bottom = box
     x_step, y_step = (right - left) / side, (bottom - top) / side
@@ -72,6 +76,18 @@ def hand_depth_mm(samples_mm: Array) -> float:
     """
     valid = np.sort(samples_mm[samples_mm > 0])
     return float(valid[len(valid) // 3]) if len(valid) >= 3 else np.nan
+
+
+def locate_hand_mm(depth_mm: Array, pixels: Array) -> float:
+    """A far hand is a few depth pixels before a wall, and its fingers are none: it is the nearest thing at its palm."""
+    if (size := float(palm_size(pixels))) > _FAR_PALM_PIXELS:
+        return hand_depth_mm(depth_under(depth_mm, pixels))
+    samples_mm = depth_under(depth_mm, palm_centre(pixels)[:2] + _PALM_GRID * size)
+    valid = np.sort(samples_mm[samples_mm > 0]).astype(float)
+    if len(valid) < 6:
+        return np.nan
+    nearest = valid[valid < valid[len(valid) // 8] * (1 + _DEPTH_NOISE) + HAND_REACH_MM / 2]
+    return float(nearest[len(nearest) // 2])
 
 
 def isolate_hand(crops_mm: Array, hand_mm: Array | float) -> Array:

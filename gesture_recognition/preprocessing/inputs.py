@@ -41,7 +41,7 @@ def hand_crop(frame: Frame, hand: Hand, side: int) -> Array:
     """The hand's depth alone; blank without depth."""
     if frame.depth_mm is None:
         return np.zeros((side, side), np.uint16)
-    hand_mm = depth.hand_depth_mm(depth.depth_under(frame.depth_mm, hand.pixels))
+    hand_mm = depth.locate_hand_mm(frame.depth_mm, hand.pixels)
     return depth.isolate_hand(depth.crop(frame.depth_mm, depth.hand_box(hand.pixels), side), hand_mm)
 
 
@@ -50,8 +50,8 @@ def scene_images(frame: Frame, settings: Preprocessing) -> dict[str, Array]:
     side, images = settings.scene_side, {}
     if frame.colour is not None:
         images[SCENE_COLOUR] = cv2.resize(frame.colour, (side, side), interpolation=cv2.INTER_AREA)
-    if frame.depth_mm is not None:
-        images[SCENE_DEPTH] = depth.resize_nearest(frame.depth_mm, side)
+    if (depth_mm := frame.whole_depth_mm()) is not None:
+        images[SCENE_DEPTH] = depth.resize_nearest(depth_mm, side)
     return images
 
 

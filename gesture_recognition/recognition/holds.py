@@ -5,18 +5,25 @@ from enum import IntEnum
 
 import numpy as np
 
-from ..core.frames import NS_PER_S, Array, Event
+from ..core.frames import NS_PER_S, Array, Event, Frame
 from ..models.model import Model
 from ..preprocessing import skeleton
-from .buffer import Sample
-from .poses import Shape, TaughtPoses, built_in_shape
-from .recognizer import Recognizer, describe_event
+from ..tracking.finger import Finger
+from .history import HandHistory, Histories, describe_event
+from .pointing import FingerFinder, finger_of
+from .poses import BELIEVED, STILL_BELIEVED, Shape, ShapeReader
 
 _RELEASE_NS = NS_PER_S * 12 // 100
 """Shorter lapses are the tracker's flicker."""
 _STILL_PALMS = 0.45
 """How far a hand may wander during the hold time."""
 _LEAVING_PALMS = 1.5
+_PALM_SHOWN_NS = NS_PER_S * 6 // 100
+_LIKELY = 0.4
+"""Enough for a ray, and for a stop: a needless one costs less than a missed one."""
+_MOST_FINGERS = 3
+_MEASURED = 0.85
+"""The confidence in a finger that depth shows."""
 
 
 class Phase(IntEnum):
@@ -31,6 +38,12 @@ class PoseEvent:
     fingers: int
     event: Event
     began_ns: int
+    value: float = 0.0
+    """Of the dial: how far it has been turned."""
+
+    @property
+    def label(self) -> str:
+        return self.event.label
 
 
 @dataclass
@@ -53,52 +66,76 @@ def finished_poses(events: list[PoseEvent]) -> list[PoseEvent]:
 
 
 class PoseWatcher:
-    """Call `update` after each frame that the recognizer has processed."""
+    """Call `update` after each frame that the histories have taken."""
 
     def __init__(self, model: Model) -> None:
-        self._taught = TaughtPoses(model.taught_poses) if model.taught_poses else None
+        self._reader = ShapeReader(model)
         self._built_in = model.description.built_in
         self._holds: dict[int, _Hold] = {}
+        """By presence, so that another hand under the same id starts anew."""
+        self._palm_since_ns: dict[int, int] = {}
         self._stamp_ns = 0
-
-    def shape(self, joints: Array) -> Shape | None:
-        shape = built_in_shape(joints)
-        if self._taught and (taught := self._taught.nearest(joints)):
-            return replace(shape, label=taught[0], confidence=taught[1])
-        return shape if self._built_in else None
+        self.raised_palms: list[PoseEvent] = []
+        """The open palms in the last frame, without the wait, the stillness and the zone that a pose needs."""
+        self._fingers = FingerFinder()
+        self.pointing: dict[int, Finger] = {}
+        """The fingers that point in the last frame, by their hand's id."""
 
     def release_all(self) -> list[PoseEvent]:
-        return [event for hand_id in list(self._holds) for event in self._release(hand_id)]
+        self.raised_palms = []
+        self.pointing = {}
+        return [event for presence in list(self._holds) for event in self._release(presence)]
 
-    def _release(self, hand_id: int) -> list[PoseEvent]:
-        last = self._holds.pop(hand_id).announced
+    def _release(self, presence: int) -> list[PoseEvent]:
+        last = self._holds.pop(presence).announced
         return [replace(last, phase=Phase.ENDED, event=replace(last.event, stamp_ns=self._stamp_ns))] if last else []
 
-    def update(self, recognizer: Recognizer) -> list[PoseEvent]:
-        now_ns = recognizer.stamp_ns
+    def update(self, histories: Histories, frame: Frame, hold_s: float) -> list[PoseEvent]:
+        now_ns = histories.stamp_ns
+        self.raised_palms = []
+        self.pointing = {}
+        if now_ns == self._stamp_ns and self._holds:
+            # A paused clock is no news of the hand.
+            return []
         events = self.release_all() if now_ns < self._stamp_ns else []
         self._stamp_ns = now_ns
-        hold_ns = int(recognizer.settings.hold_s * NS_PER_S)
-        for hand_id, track in recognizer.tracks.items():
-            if track.buffer.samples[-1].stamp_ns == now_ns and track.buffer.samples[-1].in_zone:
-                events += self._see(hand_id, track.buffer.between(now_ns - hold_ns, now_ns), hold_ns)
-        for hand_id, hold in list(self._holds.items()):
+        palms = {}
+        for history in histories.in_view():
+            shape, taught = self._reader.read(history.last.joints)
+            if shape.label == "open_palm" and shape.confidence > _LIKELY:
+                since_ns = palms[history.last.hand.id] = self._palm_since_ns.get(history.last.hand.id, now_ns)
+                if now_ns - since_ns >= _PALM_SHOWN_NS:
+                    event = describe_event(shape.label, shape.confidence, [history.last], (since_ns, now_ns), now_ns)
+                    self.raised_palms.append(PoseEvent(Phase.HELD, shape.fingers, event, since_ns))
+            if history.last.outside:
+                continue
+            may_point = shape.label == "pointing" or (shape.confidence < _LIKELY and shape.fingers <= _MOST_FINGERS)
+            if may_point and (finger := self._fingers.find(frame, history)):
+                shape = Shape("pointing", 1, max(shape.confidence, _MEASURED))
+                self.pointing[history.last.hand.id] = finger
+            elif shape.label == "pointing" and shape.confidence > _LIKELY:
+                self.pointing[history.last.hand.id] = finger_of(history.last.hand)
+            hold = self._holds.get(history.last.presence)
+            least = STILL_BELIEVED if hold and hold.announced else BELIEVED
+            if taught or (self._built_in and shape.confidence > least):
+                events += self._see(history, taught or shape, int(hold_s * NS_PER_S))
+        self._palm_since_ns = palms
+        for presence, hold in list(self._holds.items()):
             if now_ns - hold.seen_ns > _RELEASE_NS:
-                events += self._release(hand_id)
+                events += self._release(presence)
         return events
 
-    def _see(self, hand_id: int, recent: list[Sample], hold_ns: int) -> list[PoseEvent]:
-        now_ns, joints = self._stamp_ns, np.stack([sample.joints for sample in recent])
-        if (shape := self.shape(joints[-1])) is None:
+    def _see(self, history: HandHistory, shape: Shape, hold_ns: int) -> list[PoseEvent]:
+        now_ns = self._stamp_ns
+        hold = self._holds.setdefault(history.last.presence, _Hold(shape.label, now_ns, now_ns))
+        if shape.label != hold.label:
             return []
-        hold = self._holds.setdefault(hand_id, _Hold(shape.label, now_ns, now_ns))
-        if shape.label != hold.label or wander(joints) > (_LEAVING_PALMS if hold.announced else _STILL_PALMS):
-            # Only the hold time's end needs a still hand; its start may be the hand arriving.
-            if shape.label == hold.label and not hold.announced:
-                hold.seen_ns = now_ns
-            return []
-        hold.seen_ns = now_ns
-        if now_ns - hold.start_ns < hold_ns:
+        recent = history.between(now_ns - hold_ns, now_ns)
+        is_still = wander(np.stack([s.joints for s in recent])) <= (_LEAVING_PALMS if hold.announced else _STILL_PALMS)
+        # Only the hold time's end needs a still hand; its start may be the hand arriving.
+        if is_still or not hold.announced:
+            hold.seen_ns = now_ns
+        if not is_still or now_ns - hold.start_ns < hold_ns:
             return []
         if not hold.announced:
             hold.start_ns = now_ns - hold_ns

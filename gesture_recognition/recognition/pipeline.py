@@ -1,28 +1,29 @@
-"""A recording's frames, through the tracker where it has no hands."""
+"""The pipeline's first stage: frames get their hands, from the tracker unless they bring their own."""
 
 from collections.abc import Iterable, Iterator
 
 from ..core.frames import Frame
-from ..models.model import Model
-from ..preprocessing.inputs import SCENE_COLOUR
-from ..sources.topics import COLOUR, DEPTH
 from ..tracking.metric import with_metric_joints
-from ..tracking.tracker import HandTracker
+from ..tracking.tracker import HandTracker, TrackerSettings
 
 
-def images_needed(model: Model) -> set[str]:
-    """Which of the camera's images the model looks at, beyond the hands."""
-    if SCENE_COLOUR in model.images:
-        return {COLOUR, DEPTH}
-    return {DEPTH} if model.images else set()
+class HandFinder:
+    """The tracker is loaded, and its networks fetched, only if a frame needs it."""
+
+    def __init__(self, settings: TrackerSettings | None = None) -> None:
+        self._settings = settings
+        self._tracker: HandTracker | None = None
+
+    def find(self, frame: Frame) -> Frame:
+        if frame.hands is not None:
+            return with_metric_joints(frame)
+        self._tracker = self._tracker or HandTracker(self._settings)
+        return self._tracker.process(frame)
+
+    def reset(self) -> None:
+        if self._tracker:
+            self._tracker.reset()
 
 
 def with_hands(frames: Iterable[Frame]) -> Iterator[Frame]:
-    """The tracker is loaded, and its networks fetched, only if a frame needs it."""
-    tracker = None
-    for frame in frames:
-        if frame.hands is None:
-            tracker = tracker or HandTracker()
-            yield tracker.process(frame)
-        else:
-            yield with_metric_joints(frame)
+    return map(HandFinder().find, frames)

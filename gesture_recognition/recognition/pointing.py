@@ -2,16 +2,20 @@
 
 import math
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ..core.frames import NS_PER_S, Array, Frame
-from .poses import built_in_shape
-from .recognizer import Recognizer
+from ..core.frames import NS_PER_S, Array, Frame, Hand
+from ..preprocessing.skeleton import INDEX_BASE, INDEX_TIP
+from ..tracking.finger import Finger, find_finger
+from .history import HandHistory
 
-_INDEX_FINGER = slice(5, 9)
+_INDEX_FINGER = slice(INDEX_BASE, INDEX_TIP + 1)
 _CALM_S, _BRISK_RADIANS = 0.25, 0.15
 """The time constant at rest; it shrinks as the finger turns, so that the ray does not lag."""
+_FOLLOW_NS = NS_PER_S * 6 // 100
+_SEARCH_NS = NS_PER_S * 19 // 100
 _FORGET_NS = NS_PER_S // 4
 
 
@@ -20,35 +24,56 @@ class Ray:
     stamp_ns: int
     hand_id: int
     origin_m: Array
-    """The fingertip, in the camera's optical frame."""
+    """The fingertip, in the camera's optical frame; NaN without depth."""
     direction: Array
 
     @property
-    def quaternion(self) -> tuple[float, float, float, float]:
-        """x, y, z, w of the shortest turn that takes the x axis along the ray."""
-        x, y, z = self.direction.tolist()
-        length = math.hypot(y, z, 1 + x)
-        return (0.0, -z / length, y / length, (1 + x) / length) if length > 1e-6 else (0.0, 1.0, 0.0, 0.0)
+    def is_placed(self) -> bool:
+        return bool(np.isfinite(self.origin_m).all())
+
+
+def quaternion_along(direction: Array) -> dict[str, float]:
+    """Of the shortest turn that takes the x axis along a unit vector."""
+    x, y, z = direction.tolist()
+    length = math.hypot(y, z, 1 + x)
+    parts = (0.0, -z / length, y / length, (1 + x) / length) if length > 1e-6 else (0.0, 0.0, 1.0, 0.0)
+    return dict(zip("xyzw", parts, strict=True))
 
 
 class Pointer:
-    """Follows one hand: the first to point keeps the ray until it stops."""
+    """Each pointing hand's ray, smoothed."""
 
     def __init__(self) -> None:
-        self._ray: Ray | None = None
+        self._rays: dict[int, Ray] = {}
 
-    def update(self, frame: Frame, recognizer: Recognizer) -> Ray | None:
-        last = self._ray if self._ray and 0 < frame.stamp_ns - self._ray.stamp_ns < _FORGET_NS else None
-        for hand_id, track in recognizer.tracks.items():
-            sample = track.buffer.samples[-1]
-            finger = sample.hand.points_m[_INDEX_FINGER]
-            usable = sample.stamp_ns == frame.stamp_ns and sample.in_zone and np.isfinite(finger).all()
-            if usable and (not last or last.hand_id == hand_id) and built_in_shape(sample.joints).label == "pointing":
-                # A least-squares line through the four joints is steadier than any one bone.
-                ray = Ray(frame.stamp_ns, hand_id, finger[-1], _unit(np.array([-3, -1, 1, 3]) @ finger))
-                self._ray = _smooth(last, ray) if last else ray
-                return self._ray
-        return None
+    def update(self, stamp_ns: int, pointing: dict[int, Finger]) -> dict[int, Ray]:
+        """By the hand's id, and the hand that has pointed longest first."""
+        self._rays = {key: ray for key, ray in self._rays.items() if 0 < stamp_ns - ray.stamp_ns < _FORGET_NS}
+        for hand_id, finger in pointing.items():
+            ray = Ray(stamp_ns, hand_id, finger.tip_m, finger.direction)
+            self._rays[hand_id] = _smooth(self._rays[hand_id], ray) if hand_id in self._rays else ray
+        return {key: ray for key, ray in self._rays.items() if ray.stamp_ns == stamp_ns}
+
+
+def finger_of(hand: Hand) -> Finger:
+    """By its joints. A least-squares line through all four is steadier than any one bone."""
+    joints = hand.points_m if np.isfinite(hand.points_m[_INDEX_FINGER]).all() else hand.pixels
+    return Finger(hand.points_m[INDEX_TIP], _unit(np.array([-3, -1, 1, 3]) @ joints[_INDEX_FINGER]))
+
+
+class FingerFinder:
+    """Looks into the depth no more often than a ray needs."""
+
+    def __init__(self) -> None:
+        self._looks: WeakKeyDictionary[HandHistory, tuple[int, Finger | None]] = WeakKeyDictionary()
+
+    def find(self, frame: Frame, history: HandHistory) -> Finger | None:
+        now_ns = history.last.stamp_ns
+        looked_ns, finger = self._looks.get(history, (now_ns - _SEARCH_NS, None))
+        if now_ns - looked_ns >= (_FOLLOW_NS if finger else _SEARCH_NS):
+            finger = find_finger(frame, history.last.hand)
+            self._looks[history] = (now_ns, finger)
+        return finger
 
 
 def _unit(vector: Array) -> Array:
@@ -60,5 +85,6 @@ def _smooth(last: Ray, ray: Ray) -> Ray:
     turn = float(np.linalg.norm(ray.direction - last.direction))
     constant_s = _CALM_S / (1 + (turn / _BRISK_RADIANS) ** 2)
     share = 1 - math.exp((last.stamp_ns - ray.stamp_ns) / NS_PER_S / constant_s)
-    origin_m = last.origin_m + (ray.origin_m - last.origin_m) * max(share, 0.4)
+    lag_m = np.nan_to_num(last.origin_m - ray.origin_m)
+    origin_m = ray.origin_m + lag_m * (1 - max(share, 0.4))
     return Ray(ray.stamp_ns, ray.hand_id, origin_m, _unit(last.direction + (ray.direction - last.direction) * share))

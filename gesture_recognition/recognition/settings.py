@@ -1,13 +1,11 @@
 """What users may change about recognition, also while it runs."""
 
-from typing import Literal
-
 from pydantic import Field, model_validator
 
-from ..core.settings import Settings
+from ..core.settings import Mounting
 
 
-class RecognizerSettings(Settings):
+class RecognizerSettings(Mounting):
     model: str = Field("default", description="A shipped model's name, or a model folder.")
     gestures: tuple[str, ...] = Field(("all",), description="The labels to publish, or [all].")
     sensitivity: float = Field(0.5, ge=0, le=1, description="Higher finds more gestures, and more that were not meant.")
@@ -17,9 +15,6 @@ class RecognizerSettings(Settings):
         (0.0, 0.0, 1.0, 1.0), description="Where hands count: left, top, right, bottom, as shares of the image."
     )
     hold_s: float = Field(0.4, ge=0.1, le=5, description="How long a pose must last to begin (seconds).")
-    camera_rotation_deg: Literal[0, 90, 180, 270] = Field(
-        0, description="The clockwise turn that would set the image upright: 0, 90, 180 or 270."
-    )
 
     @model_validator(mode="after")
     def _zone_is_not_empty(self) -> "RecognizerSettings":

@@ -6,21 +6,11 @@ from typing import Protocol
 import numpy as np
 
 from ..core.frames import NS_PER_S, Array
-from ..models.model import SpottingNetwork
+from ..core.labels import GESTURES
+from ..models.model import Belief, SpottingNetwork
 from ..preprocessing.motion import RATE_HZ, motion_features
 from ..preprocessing.skeleton import palm_size
-from .buffer import WINDOW_S
-
-STEP_NS = NS_PER_S // RATE_HZ
-_LONGEST_GLIDE_NS = NS_PER_S // 4
-
-
-@dataclass(frozen=True)
-class Step:
-    stamp_ns: int
-    joints: Array
-    """(2, 21, 3): the step before, and this one. A lost hand holds its last joints."""
-    seen: bool
+from .history import STEP_NS, WINDOW_S, Step
 
 
 @dataclass(frozen=True)
@@ -35,52 +25,29 @@ class Spotter(Protocol):
     def step(self, step: Step) -> Proposal | None: ...
 
 
-class Metronome:
-    """Turns frames at any rate into steps at the spotters' rate."""
-
-    def __init__(self, stamp_ns: int, joints: Array) -> None:
-        self._next_ns = stamp_ns
-        self._frame: tuple[int, Array] | None = None
-        self._held = joints
-
-    def steps(self, stamp_ns: int, joints: Array | None) -> list[Step]:
-        steps: list[Step] = []
-        if joints is not None and self._frame and stamp_ns - self._frame[0] > _LONGEST_GLIDE_NS:
-            # The camera stalled: the hand was not seen to glide from there to here.
-            steps = self.steps(stamp_ns - STEP_NS, None)
-        while self._next_ns <= stamp_ns:
-            now = self._held if joints is None else joints
-            if joints is not None and self._frame is not None:
-                before_ns, before = self._frame
-                now = before + (now - before) * ((self._next_ns - before_ns) / (stamp_ns - before_ns))
-            steps.append(Step(self._next_ns, np.array([self._held, now]), joints is not None))
-            self._held = now
-            self._next_ns += STEP_NS
-        self._frame = None if joints is None else (stamp_ns, joints)
-        return steps
-
-
 class LearnedSpotter:
     """Proposes at each peak of the network's belief, or at once when it is sure."""
 
     _SURE = 0.9
+    belief: Belief
 
     def __init__(self, network: SpottingNetwork, floor: float) -> None:
         self._network, self._floor = network, floor
         self._state = network.blank_state()
         self._rising: Proposal | None = None
         self._last_belief = 0.0
-        self.scores: Array | None = None
+        self.scores: Array = np.zeros(len(GESTURES))
 
     def step(self, step: Step) -> Proposal | None:
-        features = motion_features(step.joints, np.array([step.seen]))
-        self.scores, seconds = self._network.step(features, self._state)
+        features = motion_features(step.joints, step.view[None], np.array([step.seen]))
+        self.belief = self._network.step(features, self._state)
+        self.scores = self.belief.probabilities[: len(GESTURES)]
         belief, before = float(self.scores.sum()), self._last_belief
         self._last_belief = belief
         peak, self._rising = self._rising, None
         if belief <= max(before, self._floor) or before >= self._SURE:
             return peak
-        start_ns = step.stamp_ns - int(min(seconds, WINDOW_S) * NS_PER_S)
+        start_ns = step.stamp_ns - int(min(self.belief.seconds, WINDOW_S) * NS_PER_S)
         proposal = Proposal(start_ns, step.stamp_ns, self.scores)
         if belief >= self._SURE:
             return proposal

@@ -37,10 +37,15 @@ def range_m(frame: Frame, hand: Hand) -> float:
     return focal * PALM_SIZE_M / float(palm_size(hand.pixels))
 
 
-def in_zone(frame: Frame, hand: Hand, settings: RecognizerSettings) -> bool:
+def why_outside(frame: Frame, hand: Hand, settings: RecognizerSettings) -> str:
+    """Why this hand does not count; nothing if it is in the zone."""
     left, top, right, bottom = settings.region
     column, row, _ = palm_centre(hand.pixels).tolist()
-    x, y = min(max(column / frame.size[0], 0), 1), min(max(row / frame.size[1], 0), 1)
+    x = min(max(column / frame.size[0], 0), 1)
+    y = min(max(row / frame.size[1], 0), 1)
     distance_m = min(range_m(frame, hand), 20.0)
-    in_range = settings.min_range_m <= distance_m <= settings.max_range_m
-    return in_range and left <= x <= right and top <= y <= bottom
+    if distance_m > settings.max_range_m:
+        return f"too far: {distance_m:.1f} m, and the zone ends at {settings.max_range_m:g} m"
+    if distance_m < settings.min_range_m:
+        return f"too near: {distance_m:.1f} m, and the zone begins at {settings.min_range_m:g} m"
+    return "" if left <= x <= right and top <= y <= bottom else "outside the zone"

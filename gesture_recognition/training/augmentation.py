@@ -11,7 +11,7 @@ from ..core.clips import Clip
 from ..core.frames import Array
 from ..preprocessing import skeleton
 from ..preprocessing.inputs import HAND_CROP
-from ..sources.synthetic.hand import X, Y, Z, rotation
+from ..simulation.hand import X, Y, Z, rotation
 
 _NEIGHBOURS = np.eye(21)[skeleton.PARENTS] + np.eye(21)[skeleton.PARENTS].T
 _NEIGHBOURS[np.ix_([1, *skeleton.KNUCKLES], [1, *skeleton.KNUCKLES])] = 0.4
@@ -44,7 +44,7 @@ def _another_box(rng: np.random.Generator, count: int, zoom: float) -> Array:
     return _affine(rng.normal(0, 6.5, count), scales, shifts)
 
 
-def _people(rng: np.random.Generator, count: int, strength: float) -> tuple[Array, Array, Array]:
+def people(rng: np.random.Generator, count: int, strength: float) -> tuple[Array, Array, Array]:
     """Another build, another tracker's idea of where joints are, another viewpoint and reach."""
     sliding = _NEIGHBOURS * rng.normal(0, 0.09 * strength, (count, 21, 21))
     placement = sliding + np.eye(21) * (1 - sliding.sum(axis=2, keepdims=True)) - skeleton.PALM_WEIGHTS
@@ -79,7 +79,7 @@ def strong(rng: np.random.Generator, count: int, frames: int) -> Changes:
     return Changes(
         (first + progress * (last - first)).clip(0, 1) * (frames - 1),
         _another_box(rng, count, 0.11),
-        *_people(rng, count, 0.7),
+        *people(rng, count, 0.7),
     )
 
 
@@ -90,9 +90,9 @@ AUGMENTATIONS: dict[str, Callable[[np.random.Generator, int, int], Changes]] = {
 }
 
 
-def another_person(joints: Array, rng: np.random.Generator) -> Array:
+def another_person(joints: Array, rng: np.random.Generator, strength: float = 1.0) -> Array:
     """The same for one stream of any length."""
-    placement, view, reach = (part[0].astype(np.float32) for part in _people(rng, 1, 1.0))
+    placement, view, reach = (part[0].astype(np.float32) for part in people(rng, 1, strength))
     moved: Array = placement @ joints @ view.T + skeleton.palm_centre(joints)[:, None] @ reach.T
     return moved
 

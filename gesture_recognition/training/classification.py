@@ -35,9 +35,13 @@ def classification_loss(network: nn.Module, batch: list[Tensor], recipe: Recipe)
     if recipe.mixup:
         inputs = [torch.lerp(values.roll(1, 0), values, share) for values in inputs]
     votes, own_loss = cast(Classifier, network).lesson(*inputs)
-    targets = targets[:, None].expand(-1, votes.shape[2])
     theirs, ours = (
-        functional.cross_entropy(votes.float(), wanted, label_smoothing=recipe.label_smoothing)
+        torch.stack(
+            [
+                functional.cross_entropy(v.float(), wanted[: len(v)], label_smoothing=recipe.label_smoothing)
+                for v in votes
+            ]
+        ).mean()
         for wanted in (targets.roll(1, 0), targets)
     )
     return torch.lerp(theirs, ours, share) + own_loss

@@ -58,7 +58,7 @@ def fit(network: nn.Module, task: Task, schedule: Schedule, seed: int, checkpoin
     if checkpoint.exists():
         saved = torch.load(checkpoint, map_location=device, weights_only=True)
         network.load_state_dict(saved["network"])
-        stepper.restore(saved["optimizer"]["state"])
+        stepper.restore(saved["moments"])
         curves = json.loads(saved["curves"])
 
     steps, saved_s = task.steps_per_epoch, -math.inf
@@ -79,7 +79,7 @@ def fit(network: nn.Module, task: Task, schedule: Schedule, seed: int, checkpoin
         figures = ", ".join(f"{name} {value:.4g}" for name, value in curves[-1].items())
         progress.write(f"{checkpoint.stem} epoch {epoch + 1}/{schedule.epochs}: {figures}")
         if epoch + 1 == schedule.epochs or time.monotonic() - saved_s >= _CHECKPOINT_EVERY_S:
-            state = {"network": network.state_dict(), "optimizer": stepper.optimizer.state_dict()}
+            state = {"network": network.state_dict(), "moments": stepper.moments()}
             with atomic(checkpoint) as staged:
                 torch.save(state | {"curves": json.dumps(curves)}, staged)
             saved_s = time.monotonic()

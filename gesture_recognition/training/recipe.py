@@ -18,7 +18,7 @@ RECIPES = Path(__file__).parent / "recipes"
 class Schedule(Settings):
     epochs: int = Field(50, ge=1)
     batch_size: int = Field(16, ge=2)
-    optimizer: Literal["adamw", "adam"] = "adamw"
+    optimizer: Literal["adamw", "adam", "muon"] = "adamw"
     learning_rate: float = Field(3e-4, gt=0)
     weight_decay: float = Field(0.1, ge=0)
     warmup_epochs: float = Field(0, ge=0)
@@ -35,10 +35,11 @@ class StreamRecipe(Settings):
     spotter: dict[str, Any] = Field(default_factory=dict, description="the spotter's options")
     schedule: Schedule = Field(description="the spotter's")
     steps_per_epoch: int = Field(250, ge=1)
+    depth_share: float = Field(0.25, gt=0, le=1, description="of the classifier's windows")
 
 
 class Recipe(Settings):
-    network: Literal["gvar_fusion", "dgr", "motion_fusion", "guided_fusion"]
+    network: Literal["gvar_fusion", "dgr", "guided_fusion", "poses", "embedder"]
     options: dict[str, Any] = Field(default_factory=dict, description="the network's own")
     classes: Literal[14, 28] = Field(14, description="SHREC'17 and DHG only")
     preprocessing: Preprocessing = Preprocessing()
@@ -48,6 +49,11 @@ class Recipe(Settings):
     mixup: float = Field(0, ge=0, description="the Beta distribution's parameter; 0 is off")
     decision: Decision = Decision()
     streams: StreamRecipe | None = None
+
+    @property
+    def is_an_addition(self) -> bool:
+        """Whether its network goes into a copy of another model."""
+        return self.network in ("poses", "embedder")
 
 
 def _merged(values: Any, changes: Any) -> Any:

@@ -11,6 +11,14 @@ from .recipe import Schedule
 Loss = Callable[[nn.Module, list[Tensor]], Tensor]
 
 
+def _inner_matrices(network: nn.Module) -> list[nn.Parameter]:
+    return [
+        module.weight
+        for module in network.modules()
+        if isinstance(module, nn.Linear) and isinstance(module.weight, nn.Parameter) and module.out_features >= 64
+    ]
+
+
 class Stepper:
     """On CUDA the first step is recorded and then replayed, since launching small kernels costs more than
     running them. So every batch must have the same shapes, and the loss must never wait for the GPU.
@@ -20,10 +28,16 @@ class Stepper:
         self._network, self._loss, self._schedule, self._device = network, loss, schedule, device
         self._on_cuda = device.type == "cuda"
         self._rate = torch.zeros((), device=device)
-        kind = torch.optim.AdamW if schedule.optimizer == "adamw" else torch.optim.Adam
-        self.optimizer = kind(
-            network.parameters(), self._rate, weight_decay=schedule.weight_decay, fused=True, capturable=self._on_cuda
-        )
+        # Muon takes the inner weight matrices, and learns about twice as fast from them.
+        inner = _inner_matrices(network) if schedule.optimizer == "muon" else []
+        rest = [parameter for parameter in network.parameters() if not any(parameter is each for each in inner)]
+        kind = torch.optim.Adam if schedule.optimizer == "adam" else torch.optim.AdamW
+        decay = schedule.weight_decay
+        self._optimizers: list[torch.optim.Optimizer] = [
+            kind(rest, self._rate, weight_decay=decay, fused=True, capturable=self._on_cuda)
+        ]
+        if inner:
+            self._optimizers.append(torch.optim.Muon(inner, 0.0, decay, ns_steps=4, adjust_lr_fn="match_rms_adamw"))
         self._scaler = torch.amp.GradScaler(device.type, init_scale=1024, enabled=self._on_cuda)
         self._graph: torch.cuda.CUDAGraph | None = None
 
@@ -32,12 +46,14 @@ class Stepper:
         halved = self._on_cuda or torch.cpu._is_avx512_bf16_supported()
         with torch.autocast(self._device.type, enabled=halved, cache_enabled=False):
             loss = self._loss(self._network, batch)
-        self.optimizer.zero_grad()
+        self._network.zero_grad()
         torch.autograd.backward(self._scaler.scale(loss))
         if self._schedule.max_gradient_norm:
-            self._scaler.unscale_(self.optimizer)
+            for optimizer in self._optimizers:
+                self._scaler.unscale_(optimizer)
             nn.utils.clip_grad_norm_(self._network.parameters(), self._schedule.max_gradient_norm)
-        self._scaler.step(self.optimizer)
+        for optimizer in self._optimizers:
+            self._scaler.step(optimizer)
         self._scaler.update()
         return loss.detach()
 
@@ -53,8 +69,11 @@ class Stepper:
     def step(self, arrays: Sequence[Array], learning_rate: float) -> Tensor:
         """Gives the loss, which the next step may overwrite."""
         self._rate.fill_(learning_rate)
+        for muon in self._optimizers[1:]:
+            muon.param_groups[0]["lr"] = learning_rate
         batch = [torch.from_numpy(part) for part in arrays]
-        if not (self._on_cuda and getattr(self._network, "has_fixed_shapes", True)):
+        # Muon's step cannot be recorded.
+        if not self._on_cuda or len(self._optimizers) > 1:
             return self._step([part.to(self._device) for part in batch])
         if self._graph is None:
             return self._record(batch)
@@ -63,7 +82,11 @@ class Stepper:
         self._graph.replay()
         return self._replayed_loss
 
-    def restore(self, state: dict[int, dict[str, Tensor]]) -> None:
-        """Only the optimizer's moments are taken over, so a run may go on with another device."""
-        self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": state})
-        self.optimizer.param_groups[0]["lr"] = self._rate
+    def moments(self) -> list[dict[int, dict[str, Tensor]]]:
+        return [optimizer.state_dict()["state"] for optimizer in self._optimizers]
+
+    def restore(self, moments: list[dict[int, dict[str, Tensor]]]) -> None:
+        """Only the optimizers' moments are taken over, so a run may go on with another device."""
+        for optimizer, state in zip(self._optimizers, moments, strict=True):
+            optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
+        self._optimizers[0].param_groups[0]["lr"] = self._rate

@@ -13,30 +13,34 @@ from ..core.clips import Clip
 from ..core.errors import SettingsError
 from ..core.labels import GESTURES
 from ..core.settings import Settings, parse_settings
+from ..datasets.base import ClipSet, split_people
 from ..models.description import Description, Provenance
-from ..models.folder import CLASSIFIER, SPOTTER, check_free, write_model
+from ..models.folder import CLASSIFIER, EMBEDDER, POSES, SPOTTER, ModelFiles, check_free, write_model
+from ..models.model import EMBEDDED_AT_ONCE
 from ..models.networks.base import Classifier
 from ..models.networks.dgr import Dgr, DgrOptions
+from ..models.networks.embedder import Embedder
 from ..models.networks.guided_fusion import GuidedFusion, GuidedFusionOptions
 from ..models.networks.gvar_fusion import GvarFusion, GvarFusionOptions
-from ..models.networks.motion_fusion import MotionFusion, MotionFusionOptions
+from ..models.networks.poses import pose_network
 from ..models.networks.spotter import Spotter, SpotterOptions
 from ..preprocessing.inputs import HAND_CROP, build_inputs, images_for
 from ..preprocessing.motion import FEATURES
+from ..preprocessing.pose import POSE_FEATURES
+from ..preprocessing.windows import POINTS, WINDOW_FEATURES
+from . import likeness, poses
 from .classification import clip_task
 from .curves import curve_files
-from .datasets.base import ClipSet, split_people
 from .export import to_onnx
 from .loop import fit
 from .recipe import Recipe, StreamRecipe
 from .streams import corpus, windows
 from .streams.spotting import spotting_task
-from .streams.stitching import Stitcher
+from .streams.variation import Repertoire
 
 _NETWORKS: dict[str, tuple[Callable[[int, Any, Any], Classifier], type[Settings]]] = {
     "gvar_fusion": (GvarFusion, GvarFusionOptions),
     "dgr": (Dgr, DgrOptions),
-    "motion_fusion": (MotionFusion, MotionFusionOptions),
     "guided_fusion": (GuidedFusion, GuidedFusionOptions),
 }
 
@@ -57,21 +61,24 @@ class Run:
     held_out: tuple[str, ...] = ()
 
     @property
-    def workshop(self) -> Path:
+    def checkpoints(self) -> Path:
         return self.output.with_name(f"{self.output.name}.training")
+
+    def provenance(self, data: list[str]) -> Provenance:
+        recipe = self.recipe.model_dump(mode="json", exclude={"decision"})
+        return Provenance(data=tuple(data), recipe=recipe, seed=self.seed, held_out=self.held_out)
 
     def begin(self, data: list[str]) -> Provenance:
         check_free(self.output)
-        recipe = self.recipe.model_dump(mode="json", exclude={"decision"})
-        provenance = Provenance(data=tuple(data), recipe=recipe, seed=self.seed, held_out=self.held_out)
-        self.workshop.mkdir(parents=True, exist_ok=True)
-        record = self.workshop / "run.json"
-        if record.exists() and record.read_text() != provenance.model_dump_json():
+        provenance = self.provenance(data)
+        self.checkpoints.mkdir(parents=True, exist_ok=True)
+        record = self.checkpoints / "run.json"
+        if record.exists() and record.read_text("utf-8") != provenance.model_dump_json():
             raise SettingsError(
-                f"{self.workshop} holds an unfinished run with another recipe, seed or data set. "
+                f"{self.checkpoints} holds an unfinished run with another recipe, seed or data set. "
                 "Repeat that command to finish it, delete that folder, or choose another --output."
             )
-        record.write_text(provenance.model_dump_json())
+        record.write_text(provenance.model_dump_json(), "utf-8")
         return provenance
 
     def finish(self, network: Classifier, example: Clip, files: dict[str, bytes], **fields: Any) -> None:
@@ -81,7 +88,11 @@ class Run:
             inputs=network.inputs, preprocessing=settings, decision=self.recipe.decision, **fields
         )
         write_model(self.output, description, files | {CLASSIFIER: to_onnx(network, inputs, ["logits"])})
-        shutil.rmtree(self.workshop)
+        shutil.rmtree(self.checkpoints)
+
+    def add_to(self, base: ModelFiles, files: dict[str, bytes], **fields: Any) -> None:
+        write_model(self.output, base.description.model_copy(update=fields), base.contents | files)
+        shutil.rmtree(self.checkpoints)
 
 
 def train_on_clips(run: Run, data: ClipSet, clips: list[Clip]) -> None:
@@ -96,7 +107,7 @@ def train_on_clips(run: Run, data: ClipSet, clips: list[Clip]) -> None:
         )
     provenance = run.begin([data.credit])
     task = clip_task(recipe, network.inputs, data.labels, train, validation)
-    curves = fit(network, task, recipe.schedule, run.seed, run.workshop / "classifier.pt")
+    curves = fit(network, task, recipe.schedule, run.seed, run.checkpoints / "classifier.pt")
     run.finish(
         network,
         train[0],
@@ -113,19 +124,47 @@ def train_on_streams(run: Run, streams: StreamRecipe, root: Path) -> None:
     recipe, provenance = run.recipe, run.begin(corpus.credit_lines(root))
     episodes = corpus.read_corpus(root, recipe.preprocessing)
     for fold in run.held_out:
-        episodes, _ = corpus.split_fold(episodes, fold)
-    stitcher = Stitcher(episodes, streams.mix, run.seed)
+        episodes = corpus.without_fold(episodes, fold)
+    repertoire = Repertoire(episodes, streams.mix, run.seed)
 
     torch.manual_seed(run.seed)
     spotter = Spotter(len(GESTURES), parse_settings(SpotterOptions, streams.spotter, "spotter"))
-    task = spotting_task(stitcher, streams.schedule.batch_size, streams.steps_per_epoch)
-    curves = {"spotter": fit(spotter, task, streams.schedule, run.seed, run.workshop / "spotter.pt")}
+    task = spotting_task(spotter, repertoire, streams.schedule.batch_size, streams.steps_per_epoch)
+    curves = {"spotter": fit(spotter, task, streams.schedule, run.seed, run.checkpoints / "spotter.pt")}
 
     network = build_network(recipe, len(windows.LABELS), run.seed)
-    task = windows.window_task(recipe, network.inputs, stitcher, spotter, streams.steps_per_epoch)
-    curves["classifier"] = fit(network, task, recipe.schedule, run.seed, run.workshop / "classifier.pt")
+    task = windows.window_task(recipe, network.inputs, repertoire, spotter, streams)
+    curves["classifier"] = fit(network, task, recipe.schedule, run.seed, run.checkpoints / "classifier.pt")
 
     step = {"features": np.zeros((1, 1, FEATURES)), "state": spotter.blank_state(1).numpy()}
-    files = curve_files(curves) | {SPOTTER: to_onnx(spotter, step, ["scores", "next_state"])}
+    files = curve_files(curves) | {SPOTTER: to_onnx(spotter, step, ["scores", "next_state", "embedding"])}
     example = episodes["shrec"][0].clip
     run.finish(network, example, files, labels=windows.LABELS, spotter="own", training=provenance)
+
+
+def train_on_poses(run: Run, base: ModelFiles, root: Path) -> None:
+    """A copy of `base` with a new pose network. `run.held_out` names a fold."""
+    provenance = run.begin(poses.credit_lines(root))
+    options = parse_settings(poses.PoseOptions, run.recipe.options, "options")
+    torch.manual_seed(run.seed)
+    network = pose_network(options.width)
+    task = poses.pose_task(root, run.held_out, run.recipe, options)
+    curves = fit(network, task, run.recipe.schedule, run.seed, run.checkpoints / "poses.pt")
+    files = curve_files({"poses": curves})
+    files[POSES] = to_onnx(network, {"features": np.zeros((1, POSE_FEATURES))}, ["logits"])
+    run.add_to(base, files, pose_training=provenance)
+
+
+def train_embedder(run: Run, base: ModelFiles, root: Path) -> None:
+    """A copy of `base` with a new embedder. `run.held_out` names a fold."""
+    provenance = run.begin(likeness.credit_lines(root))
+    options = parse_settings(likeness.LikenessOptions, run.recipe.options, "options")
+    torch.manual_seed(run.seed)
+    network = Embedder(options.width, options.size)
+    task = likeness.likeness_task(root, run.held_out, run.recipe.schedule.batch_size, options)
+    files = curve_files(
+        {"embedder": fit(network, task, run.recipe.schedule, run.seed, run.checkpoints / "embedder.pt")}
+    )
+    example = {"features": np.zeros((EMBEDDED_AT_ONCE, POINTS, WINDOW_FEATURES))}
+    files[EMBEDDER] = to_onnx(network, example, ["embeddings", "bars"])
+    run.add_to(base, files, embedder_training=provenance)

@@ -9,12 +9,10 @@ class Classifier(nn.Module):
     """Takes one batch-first float tensor for each of `inputs`, and returns logits."""
 
     inputs: tuple[InputName, ...]
-    has_fixed_shapes = True
-    """Whether a training step's work is the same whatever the batch holds, so that CUDA can replay it."""
 
-    def lesson(self, *inputs: Tensor) -> tuple[Tensor, Tensor | float]:
-        """For training: (batch, classes, branches) logits that must each be right, and any loss of its own."""
-        return self(*inputs)[..., None], 0.0
+    def lesson(self, *inputs: Tensor) -> tuple[list[Tensor], Tensor | float]:
+        """For training: each branch's logits, which must all be right, and any loss of its own."""
+        return [self(*inputs)], 0.0
 
 
 def per_frame(cnn: nn.Module, images: Tensor) -> Tensor:

@@ -1,0 +1,84 @@
+"""How much windows of a hand's steps are like the takes of each taught gesture, as log odds."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.frames import Array
+from ..models.model import EmbeddingNetwork
+from ..models.taught import LOGITS_PER_LIKENESS, Example
+from ..preprocessing.skeleton import palm_centre
+from ..preprocessing.windows import whole_window
+from ..simulation.hand import Z, rotation
+
+TURNS_DEG = np.arange(0, 360, 30)
+_NEAREST = 3
+"""A window is compared with the nearest take, and with the mean of this many."""
+_SHORTEST_SHARE = 0.55
+_LONGEST_SHARE = 1.8
+"""Of the takes' own progress."""
+_OTHER_HAND = 0.94
+"""The likeness that is left to it, so that two gestures can be each other's mirror image."""
+_SLOWEST_SHARE = 1.8
+"""Of the longest take's time."""
+RESTLESS_LOGITS = 4.0
+"""Taken off at each end. A deliberate gesture starts from rest and ends in it, and talking hands seldom do."""
+NEVER = -99.0
+
+
+class Embedded(NamedTuple):
+    """One row for each window."""
+
+    embeddings: Array
+    bars: Array
+    progress: Array
+    steps: Array
+
+
+def variants(window: Array, *, turns: bool) -> Array:
+    """A window by either hand and, if it `turns`, along its path at every angle."""
+    path = palm_centre(window)[:, None]
+    paths = path @ rotation(Z, TURNS_DEG if turns else TURNS_DEG[:1]).transpose(0, 2, 1)[:, None]
+    hands = np.array([window - path, (window - path) * (-1, 1, 1)])
+    varied: Array = (hands[:, None] + paths).reshape(-1, *window.shape).astype(np.float32)
+    return varied
+
+
+class Prototypes:
+    """Groups of examples, embedded once for all hands. `share` keeps only the beginning of each."""
+
+    def __init__(self, embedder: EmbeddingNetwork, groups: Sequence[Sequence[Example]], share: float = 1.0) -> None:
+        embedded = []
+        owners = []
+        lengths = []
+        for examples in groups:
+            windows, progress = zip(*(whole_window(example.joints, share) for example in examples), strict=True)
+            varied = [variants(window, turns=e.turns) for window, e in zip(windows, examples, strict=True)]
+            weights = np.concatenate([np.repeat([1, _OTHER_HAND], len(each) // 2) for each in varied], dtype=np.float32)
+            embedded.append(embedder.run(np.concatenate(varied))[0] * weights[:, None])
+            owners.append(np.repeat(np.arange(len(varied)), list(map(len, varied))))
+            lengths.append((_SHORTEST_SHARE * min(progress), _LONGEST_SHARE * max(progress)))
+        most = max(_NEAREST, *map(len, embedded))
+        self._embeddings = np.array([np.pad(each, ((0, most - len(each)), (0, 0))) for each in embedded])
+        self._owners = np.array([np.pad(each, (0, most - len(each)), constant_values=-1) for each in owners])
+        self._counts = np.array(list(map(len, groups)))
+        self.handicaps = np.array([examples[-1].handicap for examples in groups])
+        self.most_steps = np.array([_SLOWEST_SHARE * max(len(e.joints) for e in examples) for examples in groups])
+        self.lengths = np.array(lengths)
+        """The least and the most progress of a window that can be each."""
+
+    def logits(self, windows: Embedded, without: int | None = None) -> Array:
+        """(windows, groups), before the handicaps. `without` numbers an example to leave out of every group."""
+        embeddings, bars, lengths, steps = windows
+        cosines = (self._embeddings @ embeddings.T).transpose(2, 0, 1)
+        is_counted = np.arange(_NEAREST) < self._counts[:, None] - (without is not None)
+        if without is not None:
+            cosines[:, self._owners == without] = -1
+        nearest = np.argsort(-cosines, axis=2)[..., :_NEAREST]
+        chosen = self._embeddings[np.arange(len(self._embeddings))[:, None], nearest]
+        means = (chosen * is_counted[..., None]).sum(axis=2)
+        to_means = (means * embeddings[:, None]).sum(axis=2) / (np.linalg.norm(means, axis=2) + 1e-6)
+        logits = LOGITS_PER_LIKENESS * ((cosines.max(axis=2) + to_means) / 2 - bars[:, None])
+        fits = (self.lengths[:, 0] <= lengths[:, None]) & (lengths[:, None] <= self.lengths[:, 1])
+        return np.where(fits & (steps[:, None] <= self.most_steps), logits, NEVER)

@@ -1,0 +1,3 @@
+# 3D-DGR's colour branch alone.
+extends: dgr-rgbd
+options: {depth: false}

@@ -1,0 +1,3 @@
+# Table IV: no dropout.
+extends: gvar-fusion-14
+options: {dropout: 0}

@@ -1,0 +1,3 @@
+# Table IV: raw depth in place of gVar.
+extends: gvar-fusion-14
+options: {gvar: false}

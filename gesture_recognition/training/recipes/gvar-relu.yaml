@@ -1,0 +1,3 @@
+# Table IV: ReLU in place of SiLU.
+extends: gvar-fusion-14
+options: {activation: relu}
