@@ -1,85 +1,46 @@
-"""Following hands from frame to frame, and running each network only when it can learn something."""
+"""Which hands are in view: following the known ones, and searching for others on a budget."""
 
 import itertools
-import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import cv2
 import numpy as np
 from pydantic import Field
 
-from ..core.frames import NS_PER_S, Array, Frame, Hand
-from ..core.settings import Settings
+from ..core.frames import NS_PER_S, Frame, Hand
+from ..core.settings import Mounting
+from ..core.timeline import Timeline
 from ..preprocessing.skeleton import palm_centre, palm_size
+from .following import PRESENT, WINDOW_PALMS, Followed, rise
 from .metric import with_metric_joints
-from .networks import Landmarker, PalmDetector, Sighting
-from .patches import Patch
-from .regions import Region, around_joints
+from .networks import Networks, Sighting
+from .picture import Picture
+from .regions import Region
 from .scene import Scene
+from .search import Look, Search
 from .weights import networks_folder
 
-_PRESENT = 0.5
-_SAME_HAND_OVERLAP = 0.5
+_SAME_HAND_OVERLAP = 0.4
+_PLAINLY_PRESENT = 0.85
+"""Windows see much clutter from close up, so what they find must be surer, and be seen twice."""
 _REMEMBER_S = 1.2
 """A hand found again within this long keeps its id."""
 _CHASE_S = 0.4
 """A hand just lost is searched for in every frame."""
-_SEARCH_S, _SECOND_HAND_SEARCH_S, _STILL_SCENE_SEARCH_S = 0.09, 0.39, 2.0
-_REFRESH_S = 0.5
-_MOVING, _RUSHING = 0.25, 2.0
-"""Speeds in regions a second; a region is about two and a half palms."""
-_HANDEDNESS_LOOKS = 150
-"""A hand that points at the camera can pass for the other one for a second or two."""
-_FLOW_S = 0.11
-"""How long optical flow may stand in for the network."""
+_BUDGET_MS_PER_S = 42.0
+"""For all the networks together, at their nominal costs. Searching gets what following leaves."""
+_LEAST_SEARCH_MS_PER_S = 12.0
+_MOST_SAVED_MS = 40.0
+_MOST_MS_A_FRAME = 9.0
+_ANCHOR_S = 0.3
+_HANGING = -0.2
+_RAISED = 0.3
+_RESTING_S = 1.5
 
 
-class TrackerSettings(Settings):
+class TrackerSettings(Mounting):
     max_hands: int = Field(2, ge=1, le=2, description="How many hands to follow.")
-    networks_folder: str = Field("", description="Where the two hand networks are kept; empty for the user's cache.")
-
-
-@dataclass
-class _Followed:
-    id: int
-    sighting: Sighting
-    """The network's last, with the time and the picture of that look."""
-    looked_s: float
-    patch: Patch
-    pixels: Array
-    seen_s: float
-    is_settled: bool = False
-    """A palm's box frames a hand loosely, so a new hand needs a second look."""
-    looks: int = 0
-    rightness: float = 0.0
-    velocity: Array | float = 0.0
-    has_moved: bool = False
-    """Since the frame before."""
-
-    @property
-    def region(self) -> Region:
-        return self.patch.region
-
-    def accept(self, sighting: Sighting, colour: Array, now_s: float) -> None:
-        self.sighting, self.pixels, self.looked_s, self.seen_s = sighting, sighting.pixels, now_s, now_s
-        self.patch = Patch(colour, around_joints(sighting.pixels))
-        self.looks += 1
-        self.rightness += (sighting.rightness - self.rightness) / min(self.looks, _HANDEDNESS_LOOKS)
-
-    def coast(self, colour: Array, now_s: float) -> bool:
-        """Follow the hand into this frame without the network, if that can be trusted."""
-        age_s = now_s - self.looked_s
-        if not self.is_settled or age_s > _REFRESH_S or np.abs(self.velocity).max() > _RUSHING * self.region.side:
-            return False
-        patch = Patch(colour, self.region)
-        if patch.looks_like(self.patch):
-            self.pixels, self.velocity = self.sighting.pixels, 0.0
-        elif age_s < _FLOW_S and (carried := patch.carry(self.sighting.pixels, self.patch)) is not None:
-            self.pixels = carried
-        else:
-            return False
-        self.seen_s = now_s
-        return True
+    networks_folder: str = Field("", description="Where the hand networks are kept; empty for the user's cache.")
 
 
 class HandTracker:
@@ -87,98 +48,140 @@ class HandTracker:
         self.settings = settings or TrackerSettings()
         # On images this small OpenCV's other threads only spin, which adds a third to the CPU.
         cv2.setNumThreads(1)
-        folder = networks_folder(self.settings.networks_folder)
-        self._palms, self._landmarker = PalmDetector(folder), Landmarker(folder)
+        self._networks = Networks(networks_folder(self.settings.networks_folder))
         self._ids = itertools.count()
         self.reset()
 
     def reset(self) -> None:
-        self._followed: list[_Followed] = []
-        self._lost: list[_Followed] = []
+        self._followed: list[Followed] = []
+        self._lost: list[Followed] = []
         self._scene: Scene | None = None
-        self._searched: tuple[Scene, float] | None = None
-        self._origin_ns, self._stamp_ns, self._size = 0, 0, (0, 0)
+        self._anchor: tuple[Scene, float] | None = None
+        """The view that the camera's movement is measured from."""
+        self._search: Search | None = None
+        self._timeline = Timeline()
+        self._origin_ns = self._stamp_ns = 0
+        self._size = (0, 0)
+        self._saved_ms = _MOST_SAVED_MS
+        self._following_ms_per_s = 0.0
 
     def process(self, frame: Frame) -> Frame:
         """The frame, with its hands and the camera's movement filled in."""
         if frame.colour is None:
             return replace(frame, hands=())
-        if self._scene is None or frame.stamp_ns < self._stamp_ns or frame.size != self._size:
+        stamp_ns = self._timeline.steady_ns(frame.stamp_ns)
+        if self._scene is None or stamp_ns < self._stamp_ns or frame.size != self._size:
             self.reset()
-            self._origin_ns = frame.stamp_ns
-        self._stamp_ns, self._size = frame.stamp_ns, frame.size
-        colour, now_s = frame.colour, (frame.stamp_ns - self._origin_ns) / NS_PER_S
-        self._lost = [hand for hand in self._lost if now_s - hand.seen_s < _REMEMBER_S]
+            stamp_ns = self._origin_ns = self._stamp_ns = self._timeline.steady_ns(frame.stamp_ns)
+        elapsed_s = min((stamp_ns - self._stamp_ns) / NS_PER_S, 1)
+        self._stamp_ns = stamp_ns
+        self._size = frame.size
+        now_s = (stamp_ns - self._origin_ns) / NS_PER_S
+        picture = Picture(frame.colour)
+        before = list(self._followed)
 
-        followed, self._followed = self._followed, []
-        for hand in followed:
-            before, elapsed_s = hand.pixels, now_s - hand.seen_s
-            kept = self._follow(hand, colour, now_s) and not self._is_followed(hand.sighting)
-            hand.has_moved = math.hypot(*(hand.pixels[9] - before[9])[:2]) > _MOVING * hand.region.side * elapsed_s
-            (self._followed if kept else self._lost).append(hand)
-        scene, shift = Scene(colour), (0.0, 0.0)
-        if self._is_search_due(scene, now_s):
-            self._searched = scene, now_s
-            self._search(colour, now_s)
-        # Only a hand that moves in the image needs explaining.
-        if self._scene is not None and any(hand.has_moved for hand in followed):
-            shift = scene.shift_since(self._scene, [hand.region for hand in followed])
-        self._scene = scene
-        hands = tuple(_report(hand, mirrored=frame.mirrored) for hand in self._followed)
+        spent_ms = self._networks.spent_ms
+        self._follow(picture, now_s)
+        self._following_ms_per_s += self._networks.spent_ms - spent_ms - self._following_ms_per_s * elapsed_s
+        earned_ms = max(_BUDGET_MS_PER_S - self._following_ms_per_s, _LEAST_SEARCH_MS_PER_S) * elapsed_s
+        self._saved_ms = min(self._saved_ms + earned_ms, _MOST_SAVED_MS)
+        self._find_more(picture, now_s)
+
+        shift = (0.0, 0.0)
+        # Only a hand that moves in the image needs explaining. A slow one moves in steps, and so must its background.
+        has_moved = any(hand.has_moved for hand in before)
+        if self._anchor and has_moved:
+            shift = picture.scene.shift_since(self._anchor[0], [hand.region for hand in before])
+        if not (self._anchor and before) or has_moved or now_s - self._anchor[1] > _ANCHOR_S:
+            self._anchor = (picture.scene, now_s)
+        self._scene = picture.scene
+        hands = tuple(_report(hand, mirrored=frame.mirrored) for hand in self._followed if hand.is_confirmed)
         return with_metric_joints(replace(frame, hands=hands, camera_shift=shift))
 
-    def _follow(self, hand: _Followed, colour: Array, now_s: float) -> bool:
-        if hand.coast(colour, now_s):
-            return True
-        elapsed_s = max(now_s - hand.looked_s, 1e-3)
-        # Looking where the hand is going keeps a fast swipe in view.
-        ahead = hand.region.centre + 0.7 * hand.velocity * min(elapsed_s, 0.07)
-        sighting = self._landmarker.look(colour, replace(hand.region, centre=ahead))
-        if not sighting.score >= _PRESENT:
-            return False
-        hand.velocity, hand.is_settled = palm_centre(sighting.pixels - hand.sighting.pixels)[:2] / elapsed_s, True
-        hand.accept(sighting, colour, now_s)
-        return True
+    def _follow(self, picture: Picture, now_s: float) -> None:
+        self._lost = [hand for hand in self._lost if now_s - hand.seen_s < _REMEMBER_S]
+        is_repeat = bool(self._followed and self._scene and picture.scene.is_repeat_of(self._scene))
+        followed, self._followed = self._followed, []
+        for hand in followed:
+            kept = hand.follow(self._networks, picture, now_s, is_repeat=is_repeat)
+            if kept and not self._is_followed(hand.sighting):
+                if hand.is_confirmed or hand.sighting.score >= _PLAINLY_PRESENT:
+                    hand.is_confirmed = True
+                    self._followed.append(hand)
+            elif hand.is_confirmed:
+                self._lost.append(hand)
 
     def _is_followed(self, sighting: Sighting) -> bool:
         """Tracks slide onto one hand when hands cross, and folded fingers can pass for a small hand."""
-        pairs = (np.array([sighting.pixels, hand.sighting.pixels]) for hand in self._followed)
+        pairs = (np.array([sighting.pixels, hand.pixels]) for hand in self._followed)
         return any(np.linalg.norm(palm_centre(p[0] - p[1])[:2]) < 0.6 * palm_size(p).max() for p in pairs)
 
-    def _is_search_due(self, scene: Scene, now_s: float) -> bool:
-        if len(self._followed) >= self.settings.max_hands:
-            return False
-        if self._searched is None or any(now_s - hand.seen_s < _CHASE_S for hand in self._lost):
-            return True
-        searched, then_s = self._searched
-        if now_s - then_s < (_SECOND_HAND_SEARCH_S if self._followed else _SEARCH_S):
-            return False
-        regions = [hand.region for hand in self._followed]
-        return now_s - then_s >= _STILL_SCENE_SEARCH_S or scene.changed_since(searched, regions)
+    def _find_more(self, picture: Picture, now_s: float) -> None:
+        self._search = self._search or Search(picture.scene)
+        spent_ms = self._networks.spent_ms
+        for hand in [each for each in self._lost if now_s - each.seen_s < _CHASE_S][-self.settings.max_hands :]:
+            if self._has_room():
+                self._examine(self._chasing(hand, now_s), picture, now_s)
+        while (searched_ms := self._networks.spent_ms - spent_ms) < min(self._saved_ms, _MOST_MS_A_FRAME):
+            if not (self._has_room() or self._idlest(now_s)):
+                break
+            if (look := self._search.next_look(picture.scene, [h.region for h in self._followed], now_s)) is None:
+                break
+            self._examine(look, picture, now_s)
+        self._saved_ms = max(self._saved_ms - searched_ms, -_MOST_MS_A_FRAME)
 
-    def _search(self, colour: Array, now_s: float) -> None:
-        for region in self._palms.find(colour, self.settings.max_hands):
-            full = len(self._followed) >= self.settings.max_hands
-            if full or any(region.overlap(hand.region) > _SAME_HAND_OVERLAP for hand in self._followed):
+    def _has_room(self) -> bool:
+        return len(self._followed) < self.settings.max_hands
+
+    def _chasing(self, hand: Followed, now_s: float) -> Look:
+        """Where a lost hand was heading."""
+        side = (WINDOW_PALMS + 8 * (now_s - hand.seen_s)) * float(palm_size(hand.pixels))
+        centre = hand.region.centre + hand.velocity * min(now_s - hand.seen_s, 0.12)
+        return Look(Region(centre, side) if side < 0.6 * max(self._size) else None, is_news=True)
+
+    def _idlest(self, now_s: float) -> Followed | None:
+        """The hand that would give up its place to a raised one: one that hangs, or else the stillest."""
+
+        def idleness(hand: Followed) -> float:
+            return hand.still_s(now_s) + 1e6 * (rise(hand.pixels, self.settings.camera_rotation_deg) < _HANGING)
+
+        return max((hand for hand in self._followed if idleness(hand) > _RESTING_S), key=idleness, default=None)
+
+    def _examine(self, look: Look, picture: Picture, now_s: float) -> None:
+        for region in self._networks.find_palms(picture, look.window, self.settings.max_hands + 1):
+            if any(region.overlap(hand.region) > _SAME_HAND_OVERLAP for hand in self._followed):
                 continue
-            sighting = self._landmarker.look(colour, region)
-            if sighting.score >= _PRESENT and not self._is_followed(sighting):
-                hand = self._reclaim(sighting, now_s)
-                hand = hand or _Followed(
-                    next(self._ids), sighting, now_s, Patch(colour, region), sighting.pixels, now_s
-                )
-                hand.accept(sighting, colour, now_s)
-                hand.is_settled, hand.velocity = False, 0.0
-                self._followed.append(hand)
+            displaced = None if self._has_room() else self._displaced(region, look, now_s)
+            if not (self._has_room() or displaced):
+                continue
+            sighting = self._networks.look(picture, region, closely=True)
+            if not sighting.score >= PRESENT or self._is_followed(sighting):
+                continue
+            if hand := self._reclaim(sighting, now_s):
+                hand.found(sighting, picture, now_s)
+            elif look.window is None or sighting.score >= _PLAINLY_PRESENT:
+                hand = Followed(next(self._ids), sighting, picture, now_s)
+                hand.is_confirmed = look.window is None
+            else:
+                continue
+            self._followed = [*(each for each in self._followed if each is not displaced), hand]
 
-    def _reclaim(self, sighting: Sighting, now_s: float) -> _Followed | None:
+    def _displaced(self, region: Region, look: Look, now_s: float) -> Followed | None:
+        rotation_deg = self.settings.camera_rotation_deg
+        if (idlest := self._idlest(now_s)) is None:
+            return None
+        rising = np.cos(region.angle + np.radians(rotation_deg))
+        if rise(idlest.pixels, rotation_deg) < _HANGING:
+            return idlest if rising > _HANGING else None
+        return idlest if look.is_news and rising > _RAISED else None
+
+    def _reclaim(self, sighting: Sighting, now_s: float) -> Followed | None:
         """The nearest lost hand that could have got there."""
 
-        def palms_away(hand: _Followed) -> float:
-            way = palm_centre(sighting.pixels - hand.sighting.pixels)[:2]
-            return float(np.linalg.norm(way) / palm_size(hand.sighting.pixels))
+        def palms_away(hand: Followed) -> float:
+            return float(np.linalg.norm(palm_centre(sighting.pixels - hand.pixels)[:2]) / palm_size(hand.pixels))
 
-        def could_be(hand: _Followed) -> bool:
+        def could_be(hand: Followed) -> bool:
             # Handedness is unsure in odd poses, so it only rules out a hand that is far off too.
             other_side = hand.rightness * sighting.rightness < -0.5
             return palms_away(hand) < (2 if other_side else min(3 + 20 * (now_s - hand.seen_s), 7))
@@ -188,6 +191,6 @@ class HandTracker:
         return hand
 
 
-def _report(followed: _Followed, *, mirrored: bool) -> Hand:
+def _report(followed: Followed, *, mirrored: bool) -> Hand:
     side = "right" if (followed.rightness > 0) != mirrored else "left"
     return Hand(followed.id, followed.pixels, side, followed.sighting.score)
