@@ -1,7 +1,8 @@
 """Plain-word findings about a stream of frames, whether recorded or live."""
 
 import itertools
-from collections.abc import Iterable, Mapping
+import time
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,14 +14,19 @@ from ..core.problems import Problems
 from ..preprocessing.skeleton import palm_size
 from ..recognition.pipeline import with_hands
 from ..recognition.view import range_m
+from ..sources.cameras import Camera
 from ..sources.messages import COMPRESSED_IMAGE
 from ..sources.source import Source
-from ..sources.topics import COLOUR_INFO, DEPTH, choose_topics, of_camera
+from ..sources.topics import COLOUR_INFO, DEPTH, choose_topics
 
 _MOST_FRAMES = 3600
-_NEAREST_M, _FARTHEST_M, _SMALLEST_PALM_PIXELS = 0.22, 2.5, 12
+_PATIENCE_S = 10.0
+_NEAREST_M = 0.22
+_SMALLEST_PALM_PIXELS = 14
+"""The tracker needs about 18 to be reliable: 3 m at 640x480, and 4.5 m at 1280x720."""
+_RANGE = "3 m at 640x480, or 4.5 m with a resolution of 1280x720"
 _SLOWEST_HZ = 8
-_COLOUR_PROFILE = "rgb_camera.color_profile:=640x480x30"
+_COLOUR_PROFILE = "the resolution to 640x480, and add light: many cameras slow down in the dark"
 
 
 @dataclass
@@ -29,8 +35,7 @@ class Findings:
     problems: list[str] = field(default_factory=list)
 
 
-def examine_topics(topics: Mapping[str, str], findings: Findings) -> None:
-    roles = choose_topics(topics)
+def examine_topics(topics: Mapping[str, str], roles: Mapping[str, str], findings: Findings) -> None:
     findings.notes += [f"{role}: {name}" for role, name in roles.items()]
     lossy = [n for n, kind in topics.items() if kind == COMPRESSED_IMAGE and "depth" in n and n.endswith("/compressed")]
     if DEPTH not in roles and lossy:
@@ -48,13 +53,12 @@ def _examine_hands(rows: list[tuple[float, float, bool]], findings: Findings) ->
     distance_m, palm_pixels, in_blind_spot = np.median(rows, axis=0)
     if distance_m < _NEAREST_M or (in_blind_spot and distance_m < 0.6):
         findings.problems.append(
-            f"The hand is too near (about {distance_m:.2f} m) for the camera to measure. "
-            "Move back to between 0.5 and 2 m."
+            f"The hand is too near (about {distance_m:.2f} m) for the camera to measure. Move back to 0.5 m or more."
         )
-    elif distance_m > _FARTHEST_M or palm_pixels < _SMALLEST_PALM_PIXELS:
+    elif palm_pixels < _SMALLEST_PALM_PIXELS:
         findings.problems.append(
             f"The hand is too far (about {distance_m:.1f} m; its palm is {palm_pixels:.0f} pixels). "
-            "Come within 2 m, or raise the camera's resolution."
+            f"Come within {_RANGE}."
         )
     elif in_blind_spot:
         findings.problems.append("Depth is missing on the hand. Check that it is aligned: align_depth.enable:=true.")
@@ -62,15 +66,31 @@ def _examine_hands(rows: list[tuple[float, float, bool]], findings: Findings) ->
         findings.notes.append(f"A hand is seen at about {distance_m:.1f} m.")
 
 
-def examine_frames(frames: Iterable[Frame], findings: Findings) -> None:
-    stamps_ns, hands = [], []
-    for frame in with_hands(itertools.islice(frames, _MOST_FRAMES)):
-        stamps_ns.append(frame.stamp_ns)
-        measurable = frame.depth_mm is not None and frame.intrinsics is not None
-        hands += [
+@dataclass(frozen=True)
+class Glimpse:
+    """All that the doctor needs of a frame."""
+
+    stamp_ns: int
+    hands: list[tuple[float, float, bool]]
+    """Each one's range in metres, its palm in pixels, and whether the camera's depth misses it."""
+
+    @classmethod
+    def of(cls, frame: Frame) -> "Glimpse":
+        measurable = (frame.depth_mm is not None or frame.depth_in is not None) and frame.intrinsics is not None
+        hands = [
             (range_m(frame, hand), float(palm_size(hand.pixels)), measurable and bool(np.isnan(hand.points_m).all()))
             for hand in frame.hands or ()
         ]
+        return cls(frame.stamp_ns, hands)
+
+
+def examine_frames(frames: Iterable[Frame], findings: Findings) -> None:
+    examine_glimpses(list(map(Glimpse.of, with_hands(itertools.islice(frames, _MOST_FRAMES)))), findings)
+
+
+def examine_glimpses(glimpses: Collection[Glimpse], findings: Findings) -> None:
+    stamps_ns = [glimpse.stamp_ns for glimpse in glimpses]
+    hands = [hand for glimpse in glimpses for hand in glimpse.hands]
     if len(stamps_ns) < 2:
         findings.problems.append(f"Only {len(stamps_ns)} usable frames came. A gesture needs a second or so of them.")
         return
@@ -78,11 +98,11 @@ def examine_frames(frames: Iterable[Frame], findings: Findings) -> None:
     if rate_hz < _SLOWEST_HZ:
         findings.problems.append(f"Frames come at {rate_hz:.1f} Hz, and gestures need 10. Set {_COLOUR_PROFILE}.")
     else:
-        findings.notes.append(f"{len(stamps_ns)} frames at {rate_hz:.0f} Hz.")
+        findings.notes.append(f"Frames come at {rate_hz:.0f} Hz.")
     if hands:
         _examine_hands(hands, findings)
     else:
-        findings.problems.append("No hand was seen. Hold one up in good light, between 0.5 and 2 m from the camera.")
+        findings.problems.append(f"No hand was seen. Raise one, between 0.5 m and {_RANGE}.")
 
 
 def examine_recording(path: Path, camera: str) -> Findings:
@@ -91,7 +111,7 @@ def examine_recording(path: Path, camera: str) -> Findings:
         source = Source(path, camera=camera, problems=Problems(findings.problems.append))
         if source.is_bag:
             bag = source.bag
-            examine_topics(of_camera(bag.topics, camera), findings)
+            examine_topics(bag.topics, choose_topics(bag.topics, bag.contents, camera), findings)
             silent = choose_topics(bag.declared).items() - choose_topics(bag.topics).items()
             findings.problems += [
                 f"{name} has no messages. Check its publisher, then record again."
@@ -99,6 +119,29 @@ def examine_recording(path: Path, camera: str) -> Findings:
                 if name not in bag.topics
             ]
         examine_frames(source.frames(), findings)
+    except SourceError as error:
+        findings.problems.append(str(error))
+    return findings
+
+
+def examine_camera(source: str, seconds: float, resolution: str) -> Findings:
+    findings = Findings()
+    camera = Camera(source, Problems(findings.problems.append), resolution)
+    glimpses: list[Glimpse] = []
+    heard_s = time.monotonic()
+
+    def give_up() -> None:
+        if time.monotonic() - heard_s > _PATIENCE_S:
+            raise SourceError(f"{camera.name} opened, but gives no pictures. Replug or restart it.")
+
+    try:
+        for frame in with_hands(camera.frames(give_up)):
+            heard_s = time.monotonic()
+            glimpses.append(Glimpse.of(frame))
+            # The second frame is the first that did not wait for the tracker to load.
+            if len(glimpses) > 2 and frame.stamp_ns - glimpses[1].stamp_ns > seconds * NS_PER_S:
+                break
+        examine_glimpses(glimpses, findings)
     except SourceError as error:
         findings.problems.append(str(error))
     return findings

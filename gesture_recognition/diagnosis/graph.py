@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ..sources.messages import GESTURE
-from ..sources.topics import COLOUR, HAND_JOINTS, choose_topics
+from ..sources.topics import COLOUR, HAND_JOINTS, Contents, choose_topics, common_namespace
 
 _OUR_NODES = ("hand_tracker", "gesture_recognizer")
 _LAUNCH = "ros2 launch gesture_recognition fusion.launch.py"
@@ -25,13 +25,9 @@ class Topic:
     subscribers: tuple[Endpoint, ...]
 
 
-def published(graph: Mapping[str, Topic], camera: str = "") -> dict[str, str]:
-    """The type of each topic that has a publisher; `camera` narrows the sensors' topics."""
-    return {
-        name: topic.type
-        for name, topic in graph.items()
-        if topic.publishers and (camera in name or not topic.type.startswith("sensor_msgs"))
-    }
+def published(graph: Mapping[str, Topic]) -> dict[str, str]:
+    """The type of each topic that has a publisher."""
+    return {name: topic.type for name, topic in graph.items() if topic.publishers}
 
 
 def _mismatches(name: str, topic: Topic) -> list[str]:
@@ -48,10 +44,10 @@ def _mismatches(name: str, topic: Topic) -> list[str]:
     return problems
 
 
-def graph_problems(graph: Mapping[str, Topic], camera: str) -> list[str]:
+def graph_problems(graph: Mapping[str, Topic], camera: str, contents: Contents | None = None) -> list[str]:
     problems = []
-    live = published(graph, camera)
-    roles = choose_topics(live)
+    live = published(graph)
+    roles = choose_topics(live, contents, camera)
     for name, topic in graph.items():
         if not topic.type.startswith(("sensor_msgs/msg/Image", "gesture_recognition/")):
             continue
@@ -69,7 +65,7 @@ def graph_problems(graph: Mapping[str, Topic], camera: str) -> list[str]:
             "check that ROS_DOMAIN_ID is the same in both terminals."
         )
         return problems
-    prefix = source.rsplit("/", 2)[0] or "/"
+    prefix = common_namespace(roles)
     if GESTURE not in live.values():
         problems.append(f"The recognizer is not running. Run `{_LAUNCH} camera:={prefix}`.")
     elif not any(subscriber.node in _OUR_NODES for subscriber in graph[source].subscribers):

@@ -1,17 +1,19 @@
-"""Writing pictures as a video that plays at their true pace."""
+"""Writing pictures as a video that plays at their true pace, in a browser too."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from fractions import Fraction
 from pathlib import Path
 
-import cv2
+import av
 
 from ..core.errors import SettingsError
 from ..core.files import atomic
-from ..core.frames import NS_PER_S, Array
+from ..core.frames import Array
 
+_NS_PER_MS = 1_000_000
+_LONGEST_PAUSE_MS = 1000
 _RATE_HZ = 30
-_LONGEST_PAUSE_FRAMES = 30
 
 
 @contextmanager
@@ -19,21 +21,25 @@ def video_writer(path: Path) -> Iterator[Callable[[int, Array], None]]:
     """Yields a function of a stamp and an RGB picture."""
     if path.exists() or path.suffix.lower() not in (".mp4", ".avi", ".mkv", ".mov"):
         raise SettingsError(f"Cannot write the video {path}. Choose a new name that ends in .mp4.")
-    writer, size, last_tick = cv2.VideoWriter(), (0, 0), -1
+    last_ms = played_ms = 0
+    last_tick = -1
 
     def write(stamp_ns: int, picture: Array) -> None:
-        nonlocal size, last_tick
-        if not writer.isOpened():
-            size = picture.shape[1], picture.shape[0]
-            if not writer.open(str(staged), cv2.VideoWriter.fourcc(*"mp4v"), _RATE_HZ, size):
-                raise SettingsError(f"OpenCV cannot write {path}. Check the disk, or try .avi.")
-        tick = round(stamp_ns * _RATE_HZ / NS_PER_S)
-        for _ in range(min(tick - last_tick, _LONGEST_PAUSE_FRAMES)):
-            writer.write(cv2.cvtColor(cv2.resize(picture, size), cv2.COLOR_RGB2BGR))
-        last_tick = tick
+        nonlocal last_ms, played_ms, last_tick
+        if last_tick < 0:
+            stream.codec_context.height, stream.codec_context.width = picture.shape[:2]
+        played_ms += min(max(stamp_ns // _NS_PER_MS - last_ms, 0), _LONGEST_PAUSE_MS)
+        last_ms = stamp_ns // _NS_PER_MS
+        frame = av.VideoFrame.from_ndarray(picture, "rgb24")
+        for tick in range(last_tick + 1, round(played_ms * _RATE_HZ / 1000) + 1):
+            frame.pts = last_tick = tick
+            container.mux(stream.encode(frame))
 
-    with atomic(path) as staged:
-        try:
+    try:
+        with atomic(path) as staged, av.open(f"file:{staged.resolve()}", "w") as container:
+            stream = container.add_stream("h264", _RATE_HZ, {"preset": "ultrafast", "crf": "25", "threads": "1"})
+            stream.codec_context.time_base = Fraction(1, _RATE_HZ)
             yield write
-        finally:
-            writer.release()
+            container.mux(stream.encode())
+    except av.FFmpegError as error:
+        raise SettingsError(f"Cannot write {path}: {error.strerror}. Check the disk.") from error

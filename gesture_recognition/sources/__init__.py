@@ -1,1 +1,1 @@
-"""Bags, videos, landmark recordings and the synthetic camera, all as frames."""
+"""Bags, videos and landmark recordings, all as frames."""

@@ -1,25 +1,31 @@
 """Messages in, frames out: the one path from topics to the pipeline, live or from a bag."""
 
 import re
-from collections.abc import Callable, Collection
-from dataclasses import astuple, replace
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from typing import Any
 
 import cv2
 import numpy as np
 
 from ..core.errors import SourceError
-from ..core.frames import Array, Frame
+from ..core.frames import Array, Box, Frame, Intrinsics
 from ..core.problems import Problems
 from .images import ToArray, decode_colour, decode_depth, to_array
 from .messages import read_hands, read_intrinsics, stamp_ns
 from .pairing import Matcher, Pairing, StampMatcher
-from .registration import StaticFrames, register, transform_matrix
+from .registration import Registration, StaticFrames, transform_matrix
 from .topics import COLOUR, COLOUR_INFO, DEPTH, DEPTH_INFO, HAND_JOINTS, POSES
 
 _SAME_CAMERA_PIXELS = 1.0
+_FRAMES_BETWEEN_CHECKS = 30
+"""Depth that is unusable is named even while there is no hand to use it on."""
 _FRAMES_BEFORE_CALIBRATION = 30
 """Live, camera_info may be discovered a little after the images."""
+
+
+def _is_same(first: Intrinsics, second: Intrinsics) -> bool:
+    return all(abs(value - getattr(second, name)) <= _SAME_CAMERA_PIXELS for name, value in vars(first).items())
 
 
 class FrameAssembler:
@@ -32,7 +38,11 @@ class FrameAssembler:
         *,
         matcher: Callable[[int], Matcher] = StampMatcher,
         convert: ToArray = to_array,
+        lazy: bool = False,
     ) -> None:
+        """If `lazy`, frames get `depth_in` for `depth_mm`: depth is decoded and registered only where it is wanted."""
+        self._lazy = lazy
+        self._depth_frames = 0
         self._paired = [role for role in (HAND_JOINTS, COLOUR, DEPTH) if role in roles]
         self._pairing = Pairing(self._paired, problems, matcher)
         self._problems, self._convert = problems, convert
@@ -75,7 +85,7 @@ class FrameAssembler:
 
     def _merge(self, frame: Frame | None, role: str, message: Any) -> Frame | None:
         if role == DEPTH:
-            return frame and replace(frame, depth_mm=self._aligned_depth(frame, message))
+            return frame and self._with_depth(frame, message)
         if role == HAND_JOINTS:
             frame = read_hands(message, self._complain)
         else:
@@ -86,19 +96,33 @@ class FrameAssembler:
         info = self._infos.get(COLOUR_INFO)
         return replace(frame, intrinsics=read_intrinsics(info, frame.size)) if info else frame
 
-    def _aligned_depth(self, frame: Frame, message: Any) -> Array | None:
+    def _with_depth(self, frame: Frame, message: Any) -> Frame:
+        def depth_in(boxes: Sequence[Box] | None) -> Array | None:
+            try:
+                return self._aligned_depth(frame, message, boxes)
+            except SourceError as error:
+                self._complain(error)
+                return None
+
+        self._depth_frames += 1
+        if self._patience >= self._depth_frames and DEPTH_INFO not in self._infos:
+            return frame
+        if not self._lazy:
+            return replace(frame, depth_mm=depth_in(None))
+        if self._depth_frames % _FRAMES_BETWEEN_CHECKS == 1:
+            depth_in(())
+        return replace(frame, depth_in=depth_in)
+
+    def _aligned_depth(self, frame: Frame, message: Any, boxes: Sequence[Box] | None) -> Array:
         depth_mm = decode_depth(message, self._convert)
         if self.depth_unit_mm != 1:
             depth_mm = np.rint(depth_mm * self.depth_unit_mm).clip(max=65535).astype(np.uint16)
         (height, width), depth_frame = depth_mm.shape, message.header.frame_id
         info, camera = self._infos.get(DEPTH_INFO), frame.intrinsics
-        if self._patience and not info:
-            self._patience -= 1
-            return None
         own = read_intrinsics(info, (width, height)) if info else None
         scaled = read_intrinsics(info, frame.size) if info else None
         if own and camera:
-            aligned = scaled and np.allclose(astuple(scaled), astuple(camera), atol=_SAME_CAMERA_PIXELS)
+            aligned = scaled and _is_same(scaled, camera)
         else:
             same_frame = depth_frame == frame.frame_id or not (depth_frame and frame.frame_id)
             aligned = same_frame and abs(height * frame.size[0] / width - frame.size[1]) <= 2
@@ -108,7 +132,7 @@ class FrameAssembler:
             return cv2.resize(depth_mm, frame.size, interpolation=cv2.INTER_NEAREST_EXACT)
         to_colour = self.static_frames.between(depth_frame, frame.frame_id)
         if own and camera and to_colour is not None:
-            return register(depth_mm, own, to_colour, camera, frame.size)
+            return Registration(own, to_colour, camera, frame.size).register(depth_mm, boxes)
         raise SourceError(
             f"Not using depth: it is {width}x{height} in frame '{depth_frame}', and colour is "
             f"{frame.size[0]}x{frame.size[1]} in '{frame.frame_id}'. Start the camera with "

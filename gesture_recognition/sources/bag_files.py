@@ -2,8 +2,9 @@
 
 import functools
 import heapq
+import os
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +15,16 @@ from rosbags.typesys.store import Typestore
 
 from ..core.errors import SourceError
 from ..core.problems import Problems
+from .messages import COMPRESSED_IMAGE, GESTURE, HELD_POSE, IMAGE
+from .ros1_mcap import Ros1McapReader
 from .salvage import salvage
+from .topics import Content
 
-DEFINITIONS = Path(__file__).parent / "definitions"
+_DEFINITIONS = (Path(__file__).parents[1] / "definitions", Path(__file__).parents[2] / "msg")
+"""Where our messages lie once installed, and in a checkout."""
+_ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+_LARGEST_MESSAGE = 1 << 29
+_NO_PRESENCE_OR_DOUBT = bytes(8) + b"\1\0\0\0\0"
 SUFFIXES = (".mcap", ".db3", ".bag", ".zstd", ".active")
 
 
@@ -24,8 +32,8 @@ SUFFIXES = (".mcap", ".db3", ".bag", ".zstd", ".active")
 def standard_types() -> Typestore:
     """ROS's types and ours, for bags that embed no definitions."""
     store = get_typestore(Stores.ROS2_JAZZY)
-    for path in sorted(DEFINITIONS.glob("*.msg")):
-        store.register(get_types_from_msg(path.read_text(), f"gesture_recognition/msg/{path.stem}"))
+    for path in sorted(next(filter(Path.is_dir, _DEFINITIONS)).glob("*.msg")):
+        store.register(get_types_from_msg(path.read_text("utf-8"), f"gesture_recognition/msg/{path.stem}"))
     return store
 
 
@@ -38,7 +46,8 @@ class BagFile:
     """A context manager. `topics` gives the type of each topic that has messages."""
 
     def __init__(self, path: Path, problems: Problems) -> None:
-        self.path, self._problems = path, problems
+        self.path = path
+        self._problems = problems
         self._stack = ExitStack()
         self._readers: list[Any] = []
         self._stores: dict[str, Typestore] = {}
@@ -60,7 +69,7 @@ class BagFile:
     def _open(self) -> list[Any]:
         # A file's neighbours and compression are only known to the metadata beside it.
         metadata = self.path.parent / "metadata.yaml"
-        listed = metadata.is_file() and self.path.name.encode() in metadata.read_bytes()
+        listed = self.path.is_file() and metadata.is_file() and os.fsencode(self.path.name) in metadata.read_bytes()
         path = self.path.parent if listed or self.path == metadata else self.path
         if reader := self._try(path):
             return [reader]
@@ -80,11 +89,12 @@ class BagFile:
         return readers
 
     def _try(self, path: Path) -> Any:
-        kind = rosbag1.Reader if path.suffix == ".bag" else rosbag2.Reader
-        try:
-            return self._stack.enter_context(kind(path))
-        except Exception:  # noqa: BLE001 - each storage library fails in its own way on damage
-            return None
+        kinds: list[Any] = [rosbag1.Reader] if path.suffix == ".bag" else [rosbag2.Reader]
+        for kind in kinds + [Ros1McapReader] * (path.suffix == ".mcap"):
+            # Each storage library fails in its own way on damage.
+            with suppress(Exception):
+                return self._stack.enter_context(kind(path))
+        return None
 
     def _report_cut(self) -> None:
         self._problems.report("cut", f"{self.path} was cut off or is damaged; using what it holds.")
@@ -108,15 +118,38 @@ class BagFile:
         except Exception:  # noqa: BLE001 - as in _try
             self._report_cut()
 
+    def _decode(self, connection: Connection, data: bytes, *, is_ros1: bool) -> Any:
+        store = self._types(connection)
+        if is_ros1:
+            return store.deserialize_ros1(data, connection.msgtype)
+        if data[:4] == _ZSTD_MAGIC:
+            # The RealSense Viewer compresses messages without saying so.
+            import zstandard  # noqa: PLC0415
+
+            data = zstandard.ZstdDecompressor().stream_reader(data).read(_LARGEST_MESSAGE)
+        try:
+            return store.deserialize_cdr(data, connection.msgtype)
+        except Exception:
+            if connection.msgtype not in (GESTURE, HELD_POSE):
+                raise
+            # Release 0.1 had no `presence` or `doubt`, and Humble's bags do not say which release wrote them.
+            return store.deserialize_cdr(bytes(data) + _NO_PRESENCE_OR_DOUBT, connection.msgtype)
+
+    def first(self, topic: str) -> Any:
+        return next((message for _, message in self.messages([topic])), None)
+
+    @functools.cached_property
+    def contents(self) -> dict[str, Content]:
+        firsts = ((name, self.first(name)) for name, kind in self.topics.items() if kind in (IMAGE, COMPRESSED_IMAGE))
+        return {name: Content.of(message) for name, message in firsts if hasattr(message, "header")}
+
     def messages(self, topics: Collection[str]) -> Iterator[tuple[str, Any]]:
         """Each topic and message, in the order recorded."""
-        is_ros1 = isinstance(self._readers[0], rosbag1.Reader)
+        is_ros1 = isinstance(self._readers[0], rosbag1.Reader | Ros1McapReader)
         rows = heapq.merge(*(self._rows(reader, topics) for reader in self._readers), key=lambda row: row[0])
         for _, connection, data in rows:
             try:
-                store = self._types(connection)
-                decode = store.deserialize_ros1 if is_ros1 else store.deserialize_cdr
-                message = decode(data, connection.msgtype)
+                message = self._decode(connection, data, is_ros1=is_ros1)
             except Exception as error:  # noqa: BLE001 - the generated decoders raise what they hit
                 self._problems.report(connection.topic, f"Skipping damaged messages on {connection.topic}: {error}")
             else:

@@ -2,13 +2,18 @@
 
 import csv
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
-from ..core.errors import SourceError
+from ..core.errors import SettingsError, SourceError
+from ..core.files import atomic
+from ..core.frames import NS_PER_S, Event
 from ..core.truth import Truth
 
 MAX_BYTES = 16 << 20
 _COLUMNS = ("start", "end", "label")
+_FORMULA_SIGNS = ("=", "+", "-", "@")
+"""A spreadsheet runs a cell that starts with one, unless an apostrophe comes first."""
 _TIME = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d*\.?\d+\.?(?:e[+-]?\d{1,2})?)\s*s?")
 
 
@@ -62,6 +67,7 @@ def _truths(path: Path, rows: list[list[str]], first: int, columns: list[int]) -
         if not "".join(row).strip() or row[0].startswith("# ") or (row == rows[first - 1] and first):
             continue
         start, end, label = (row[column] if column < len(row) else "" for column in columns)
+        label = label[1:] if label.startswith("'") and label[1:].startswith(_FORMULA_SIGNS) else label
         start_s, end_s = _seconds(start), _seconds(end)
         if start_s is None or end_s is None or end_s <= start_s or not _is_label(label):
             raise SourceError(
@@ -70,3 +76,21 @@ def _truths(path: Path, rows: list[list[str]], first: int, columns: list[int]) -
             )
         truths.append(Truth(tidy_label(label), start_s, end_s))
     return sorted(truths, key=lambda truth: truth.start_s)
+
+
+def check_draft_path(path: Path) -> None:
+    if path.exists() or path.suffix.lower() != ".csv":
+        raise SettingsError(f"Cannot write the draft {path}. Choose a new name that ends in .csv.")
+
+
+def write_draft(path: Path, events: Iterable[Event]) -> None:
+    check_draft_path(path)
+    with atomic(path) as staged, staged.open("w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow([*_COLUMNS, "confidence"])
+        for event in events:
+            label = "'" * event.label.startswith(_FORMULA_SIGNS) + event.label
+            span = (
+                f"{ns / NS_PER_S:.2f}" for ns in (event.start_ns, max(event.end_ns, event.start_ns + NS_PER_S // 10))
+            )
+            writer.writerow([*span, label, f"{event.confidence:.2f}"])

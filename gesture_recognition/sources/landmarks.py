@@ -14,6 +14,9 @@ from ..core.frames import JOINTS, MAX_IMAGE_SIDE, NS_PER_S, Array, Frame, Hand
 
 MAX_UNPACKED_BYTES = 1 << 30
 """Over a day of joints at 30 Hz."""
+_MOST_REPEATED = 0.5
+_SHORTEST_PERIOD_S = 0.0005
+_LONGEST_PERIOD_S = 0.9
 
 
 def read_arrays(path: Path, required: tuple[str, ...]) -> dict[str, Array]:
@@ -32,8 +35,9 @@ def read_arrays(path: Path, required: tuple[str, ...]) -> dict[str, Array]:
 
 
 def to_pixels(landmarks: Array, size: tuple[int, int]) -> Array:
-    """MediaPipe scales relative depth like x. A frame with any joint missing has no hand."""
+    """MediaPipe scales relative depth like x. A joint may lack its depth; without its place there is no hand."""
     pixels = landmarks.astype(np.float32) * np.array([size[0], size[1], size[0]], np.float32)
+    pixels[~np.isfinite(pixels[..., 2]).all(axis=1), :, 2] = 0
     pixels[~np.isfinite(pixels).all(axis=(1, 2))] = np.nan
     return pixels
 
@@ -61,6 +65,24 @@ class Recording:
             yield Frame(round(time_s * NS_PER_S), self.size, hands=hands, mirrored=self.mirrored)
 
 
+def _check_units(path: Path, time_s: Array, landmarks: Array) -> None:
+    """Each of these mistakes would lose every gesture in silence."""
+    gaps_s = np.diff(time_s)
+    if len(gaps_s) and np.mean(gaps_s == 0) > _MOST_REPEATED:
+        raise SourceError(
+            f"{path}: most frames repeat the time of the one before, as when seconds since 1970 are kept in float32. "
+            "Save them as float64, or count from the first frame."
+        )
+    if len(gaps_s) and not _SHORTEST_PERIOD_S < (period_s := np.median(gaps_s[gaps_s > 0])) < _LONGEST_PERIOD_S:
+        raise SourceError(
+            f"{path}: its frames are {period_s:g} apart, so time is not in seconds. "
+            "Divide milliseconds by 1000, or frame numbers by the frame rate."
+        )
+    places = np.abs(landmarks[..., :2])
+    if np.count_nonzero(places > 3) > np.count_nonzero(places <= 3):
+        raise SourceError(f"{path}: landmarks are in pixels. Divide x and z by the image's width, and y by its height.")
+
+
 def read_recording(path: Path) -> Recording:
     """Times are made to start at zero."""
     arrays = read_arrays(path, ("landmarks", "time", "image_size", "mirrored"))
@@ -78,6 +100,7 @@ def read_recording(path: Path) -> Recording:
         )
     if not np.isfinite(time_s).all() or (np.diff(time_s) < 0).any():
         raise SourceError(f"{path}: time must be seconds that never go backwards. Sort the frames.")
+    _check_units(path, time_s, landmarks)
     if not (0 < width <= MAX_IMAGE_SIDE and 0 < height <= MAX_IMAGE_SIDE):
         raise SourceError(f"{path}: image_size must be the width and height in pixels.")
     return Recording(

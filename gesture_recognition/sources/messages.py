@@ -8,12 +8,15 @@ from typing import Any
 import numpy as np
 
 from ..core.errors import SourceError
-from ..core.frames import JOINTS, MAX_IMAGE_SIDE, NS_PER_S, Array, Event, Frame, Hand, Intrinsics
+from ..core.frames import JOINTS, MAX_IMAGE_SIDE, NOWHERE, NS_PER_S, Array, Event, Frame, Hand, Intrinsics, Point
+from ..core.labels import DIAL_LABEL
 
 IMAGE, COMPRESSED_IMAGE = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
 CAMERA_INFO, TRANSFORMS = "sensor_msgs/msg/CameraInfo", "tf2_msgs/msg/TFMessage"
 HANDS, GESTURE = "gesture_recognition/msg/Hands", "gesture_recognition/msg/Gesture"
 HELD_POSE, VOCABULARY = "gesture_recognition/msg/HeldPose", "gesture_recognition/msg/Vocabulary"
+DIAL = "gesture_recognition/msg/Dial"
+CONSUMER_STATUS = "gesture_recognition/msg/ConsumerStatus"
 _SMALLEST_HAND_PIXELS = 2
 
 
@@ -28,6 +31,8 @@ def stamp_ns(message: Any) -> int:
 def read_intrinsics(info: Any, size: tuple[int, int]) -> Intrinsics | None:
     """Scaled to `size`; None for a camera that is not calibrated, or was for another shape."""
     fx, _, cx, _, fy, cy, *_ = map(float, info.k if hasattr(info, "k") else info.K)
+    if not fx > 0:
+        fx, _, cx, _, _, fy, cy, *_ = map(float, info.p if hasattr(info, "p") else info.P)
     scale = size[0] / info.width if info.width else 1.0
     if not (fx > 0 and fy > 0 and math.isfinite(fx + fy + cx + cy)):
         return None
@@ -153,19 +158,28 @@ class Builder:
         return self._event(GESTURE, event, frame_id, end=self.time(event.end_ns))
 
     def held_pose(self, event: Event, phase: int, fingers: int, frame_id: str) -> Any:
-        return self._event(HELD_POSE, event, frame_id, phase=int(phase), fingers=fingers)
+        direction = self._lookup("geometry_msgs/msg/Vector3")(**dict(zip("xyz", event.direction, strict=True)))
+        ray = {"fingertip": self.point(event.fingertip_m), "direction": direction}
+        return self._event(HELD_POSE, event, frame_id, phase=int(phase), fingers=fingers, **ray)
+
+    def dial(self, event: Event, phase: int, value: float, frame_id: str) -> Any:
+        return self._lookup(DIAL)(phase=int(phase), value=value, **self._of_hand(event, frame_id))
 
     def _event(self, kind: str, event: Event, frame_id: str, **own: Any) -> Any:
         return self._lookup(kind)(
-            header=self.header(event.stamp_ns, frame_id),
-            label=event.label,
-            confidence=event.confidence,
-            hand_id=event.hand_id,
-            handedness=event.handedness,
-            start=self.time(event.start_ns),
-            position=self.point(event.position_m),
-            **own,
+            label=event.label, confidence=event.confidence, **self._of_hand(event, frame_id), **own
         )
+
+    def _of_hand(self, event: Event, frame_id: str) -> dict[str, Any]:
+        return {
+            "header": self.header(event.stamp_ns, frame_id),
+            "hand_id": event.hand_id,
+            "presence": event.presence,
+            "doubt": event.doubt,
+            "handedness": event.handedness,
+            "start": self.time(event.start_ns),
+            "position": self.point(event.position_m),
+        }
 
     def camera_messages(self, frame: Frame) -> dict[str, Any]:
         """A message for each thing that the frame holds, by the topic that a RealSense would use."""
@@ -179,3 +193,26 @@ class Builder:
         if frame.hands is not None:
             messages["hands"] = self.hands(frame)
         return messages
+
+
+def read_point(point: Any) -> Point:
+    return NOWHERE if point is None else (point.x, point.y, point.z)
+
+
+def read_event(message: Any) -> Event:
+    """From a `Gesture`, a `HeldPose` or a `Dial`."""
+    return Event(
+        getattr(message, "label", DIAL_LABEL),
+        getattr(message, "confidence", 1.0),
+        stamp_ns(message),
+        to_ns(message.start),
+        to_ns(getattr(message, "end", message.header.stamp)),
+        message.hand_id,
+        message.handedness,
+        read_point(message.position),
+        message.presence,
+        message.doubt,
+        read_point(getattr(message, "fingertip", None)),
+        read_point(getattr(message, "direction", None)),
+        message.header.frame_id,
+    )

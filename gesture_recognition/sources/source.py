@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from ..core.addresses import camera_name, is_camera
 from ..core.errors import SourceError
 from ..core.frames import Frame
 from ..core.problems import Problems
@@ -31,6 +32,9 @@ class Source:
     """The first frame's stamp, once `frames` has given it."""
 
     def __post_init__(self) -> None:
+        self.path = Path(self.path)
+        if is_camera(name := str(self.path)):
+            raise SourceError(f"{camera_name(name)} is a live camera, not a recording. Use `gesture run`.")
         if not self.path.exists():
             raise SourceError(f"{self.path} does not exist. Check the path.")
         self.is_bag = self.path.is_dir() or self.path.suffix in SUFFIXES or self.path.name == "metadata.yaml"
@@ -43,19 +47,22 @@ class Source:
         weakref.finalize(self, stack.close)
         return stack.enter_context(BagFile(self.path, self.problems))
 
-    def _read(self, images: Collection[str]) -> Iterator[Frame]:
+    def _read(self, images: Collection[str], *, lazy: bool) -> Iterator[Frame]:
         if self.is_bag:
             roles = needed_roles(bag_roles(self.bag, self.camera, self.problems), images)
-            yield from bag_frames(self.bag, roles, self.problems)
+            yield from bag_frames(self.bag, roles, self.problems, lazy=lazy)
         elif self.is_landmarks:
             yield from read_recording(self.path).frames()
         else:
-            yield from video_frames(self.path)
+            yield from video_frames(self.path, self.problems)
 
-    def frames(self, images: Collection[str] = (COLOUR, DEPTH)) -> Iterator[Frame]:
-        """`images` are the ones wanted even if hands were recorded, so that no tracker will run."""
+    def frames(self, images: Collection[str] = (COLOUR, DEPTH), *, lazy: bool = False) -> Iterator[Frame]:
+        """`images` are the ones wanted even if hands were recorded, so that no tracker will run.
+
+        If `lazy`, depth is made only once a hand is found, and only around it.
+        """
         count = 0
-        for count, frame in enumerate(self._read(images), start=1):
+        for count, frame in enumerate(self._read(images, lazy=lazy), start=1):
             if count == 1:
                 self.origin_ns = frame.stamp_ns
             yield replace(frame, mirrored=True) if self.mirrored else frame
@@ -65,7 +72,8 @@ class Source:
     def truths(self) -> list[Truth] | None:
         """From a CSV beside or inside it, a topic or cues; None if it is not labelled."""
         folder = self.path if self.path.is_dir() else self.path.parent
-        beside = self.path.with_name(f"{self.path.name if self.path.is_dir() else self.path.stem}.csv")
+        path = self.path.resolve() if self.path.name in ("", "..") else self.path
+        beside = path.parent / f"{path.name if path.is_dir() else path.stem}.csv"
         inside = sorted(folder.glob("*.csv")) if (folder / "metadata.yaml").exists() and self.is_bag else []
         if len(inside) > 1:
             raise SourceError(f"{folder} holds several CSV files. Choose one with --labels.")

@@ -1,1 +1,0 @@
-"""An articulated hand of our own that performs gestures, and a camera that films it."""
