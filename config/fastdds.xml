@@ -1,6 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Fast DDS's shared-memory segment is 512 KB, less than one image: fragments get overwritten
-     and are sent again a frame or more later. This is its default set-up with room for a few frames. -->
+<!-- Fast DDS's shared-memory segment is 512 KB, less than one image, so fragments get overwritten. This adds one
+     with room for a few frames. The network is left to the built-in transports, which ROS turns off when it is
+     told to stay on this machine. -->
 <profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
   <transport_descriptors>
     <transport_descriptor>
@@ -8,18 +9,13 @@
       <type>SHM</type>
       <segment_size>16777216</segment_size>
     </transport_descriptor>
-    <transport_descriptor>
-      <transport_id>network</transport_id>
-      <type>UDPv4</type>
-    </transport_descriptor>
   </transport_descriptors>
   <participant profile_name="images" is_default_profile="true">
     <rtps>
       <userTransports>
         <transport_id>images</transport_id>
-        <transport_id>network</transport_id>
       </userTransports>
-      <useBuiltinTransports>false</useBuiltinTransports>
+      <useBuiltinTransports>true</useBuiltinTransports>
     </rtps>
   </participant>
 </profiles>

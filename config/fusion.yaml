@@ -2,6 +2,7 @@
 /**:
   ros__parameters:
     camera: camera
+    camera_rotation_deg: 0
 
     # hand_tracker
     max_hands: 2
@@ -15,4 +16,3 @@
     max_range_m: 20.0
     region: [0.0, 0.0, 1.0, 1.0]
     hold_s: 0.4
-    camera_rotation_deg: 0

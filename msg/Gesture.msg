@@ -23,3 +23,5 @@ string handedness  # "left", "right", or "" when unknown
 builtin_interfaces/Time start
 builtin_interfaces/Time end
 geometry_msgs/Point position  # the palm, in metres in the camera's optical frame; NaN without depth
+uint64 presence  # names one unbroken stay of one hand, and is never used again; 0 if the publisher cannot tell
+string doubt  # why this hand must command nothing, such as a frozen picture; empty for a sound one

@@ -2,6 +2,6 @@
 
 uint32 id  # stays the same while the hand is followed
 string handedness  # the person's own "left" or "right", or "" when unknown
-float32 score  # from 0 to 1
+float32 score  # above 0, and up to 1
 geometry_msgs/Point32[21] pixels  # column, row, and distance behind the wrist at the same scale (or 0)
 geometry_msgs/Point32[21] joints  # metres in the camera's optical frame; NaN without depth

@@ -22,3 +22,7 @@ uint32 hand_id
 string handedness  # "left", "right", or "" when unknown
 builtin_interfaces/Time start
 geometry_msgs/Point position  # the palm, in metres in the camera's optical frame; NaN without depth
+uint64 presence  # names one unbroken stay of one hand, and is never used again; 0 if the publisher cannot tell
+string doubt  # why this hand must command nothing, such as a frozen picture; empty for a sound one
+geometry_msgs/Point fingertip  # of `pointing`, where its ray begins; otherwise, and without depth, NaN
+geometry_msgs/Vector3 direction  # of `pointing`, its ray as a unit vector; otherwise NaN

@@ -43,8 +43,10 @@ def _convert(kind: str, value: Any, key: str, lookup: Callable[[str], Any]) -> A
     raise SettingsError(f"{key}: {value!r} does not fit. It must be {kind}{hint}.")
 
 
-def fill(message: Any, values: Mapping[str, Any], key: str, lookup: Callable[[str], Any]) -> Any:
+def fill(message: Any, values: Any, key: str, lookup: Callable[[str], Any]) -> Any:
     """`key` says where `values` stand in the file; `lookup` gives nested messages' classes."""
+    if not isinstance(values, Mapping):
+        raise SettingsError(f"{key}: {values!r} is one value, and a message has fields. Put it under one of them.")
     kinds = message.get_fields_and_field_types()
     for name, value in values.items():
         if name not in kinds:
