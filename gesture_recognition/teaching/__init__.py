@@ -1,0 +1,1 @@
+"""Takes, and models taught from them. None of it needs PyTorch."""
