@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from .options import add_recognizer_options, make_recognizer, open_source, print_json
+from .options import add_recognizer_options, make_pipeline, open_source, print_json, refuse
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,12 +14,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from ..evaluation.speed import measure, synthetic_scenes
 
-    recognizer = make_recognizer(arguments)
+    pipeline = make_pipeline(arguments)
     if arguments.source:
-        scenes = {arguments.source.name: open_source(arguments.source, arguments).frames()}
+        scenes = {arguments.source.name: open_source(arguments.source, arguments).frames(lazy=True)}
     else:
+        refuse(arguments, "--mirrored --camera", "without a source")
         scenes = synthetic_scenes()
-    results = {name: measure(frames, recognizer) for name, frames in scenes.items()}
+    results = {name: measure(frames, pipeline) for name, frames in scenes.items()}
     if arguments.json:
         print_json(results)
         return

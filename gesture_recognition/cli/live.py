@@ -1,11 +1,17 @@
-"""Reaching the running ROS graph from a command that also works without ROS."""
+"""Live frames for a command: from a webcam, a stream or the running ROS graph."""
 
-from contextlib import AbstractContextManager
+import argparse
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from ..core.addresses import is_camera
 from ..core.errors import SourceError
+from .options import refuse
 
 if TYPE_CHECKING:
+    from ..core.frames import Frame
     from ..nodes.live_graph import LiveGraph
 
 
@@ -15,6 +21,22 @@ def live_graph(camera: str) -> AbstractContextManager["LiveGraph"]:
     except ImportError as error:
         raise SourceError(
             f"Live topics need ROS ({error}). Source your workspace and use "
-            "`ros2 run gesture_recognition gesture`, or name a recording."
+            "`ros2 run gesture_recognition gesture`, or name a webcam (--camera 0) or a recording."
         ) from error
     return connect(camera)
+
+
+@contextmanager
+def live_frames(arguments: argparse.Namespace) -> Iterator[Iterator["Frame"]]:
+    """From what `--camera` names."""
+    from ..sources.cameras import Camera
+
+    def as_filmed(frames: Iterator["Frame"]) -> Iterator["Frame"]:
+        return (replace(frame, mirrored=True) if arguments.mirrored else frame for frame in frames)
+
+    if is_camera(arguments.camera):
+        yield as_filmed(Camera(arguments.camera, resolution=arguments.resolution).frames())
+    else:
+        refuse(arguments, "--resolution", "on ROS topics")
+        with live_graph(arguments.camera) as graph:
+            yield as_filmed(graph.frames())

@@ -1,6 +1,7 @@
 """The `gesture` command."""
 
 import argparse
+import io
 import logging
 import os
 import signal
@@ -8,21 +9,24 @@ import sys
 from collections.abc import Sequence
 
 from ..core.errors import GestureError
-from . import bench, doctor, evaluate, recognize, record, simulate, train
+from ..core.version import VERSION
+from . import bench, doctor, evaluate, practice, recognize, record, run, simulate, taught, train
 
-_VERBS = (recognize, evaluate, record, train, doctor, simulate, bench)
+_VERBS = (run, recognize, evaluate, record, train, practice, taught, doctor, simulate, bench)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(prog="gesture", description="Hand gestures, from recordings.")
+    parser = argparse.ArgumentParser(prog="gesture", description="Hand gestures, from cameras and recordings.")
+    parser.add_argument("--version", action="version", version=f"gesture_recognition {VERSION}")
     verbs = parser.add_subparsers(title="verbs", required=True)
     for verb in _VERBS:
         subparser = verbs.add_parser(verb.__name__.rpartition(".")[2], help=verb.__doc__, description=verb.__doc__)
         verb.add_arguments(subparser)
-        subparser.set_defaults(run=verb.run)
+        subparser.set_defaults(run=verb.run, default_of=subparser.get_default)
     arguments = parser.parse_args(argv)
     logging.basicConfig(format="gesture: %(message)s")
-    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

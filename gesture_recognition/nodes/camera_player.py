@@ -1,72 +1,74 @@
-"""The `camera_player` node: the synthetic hand or a recording, published as a camera would."""
+"""The `camera_player` node: a webcam, a stream, a recording or the synthetic hand, published as a camera would."""
 
 import itertools
+import os
 import time
 from collections.abc import Iterator
-from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from pydantic import Field
 from rclpy.node import Node
 
-from ..core.frames import NS_PER_S, Frame
+from ..core.addresses import RESOLUTION, is_camera
+from ..core.frames import Frame
+from ..core.problems import Problems
 from ..core.settings import Settings
-from ..sources.source import Source
-from ..sources.synthetic.camera import DEMO, SyntheticCamera, choreograph
+from ..playback import SYNTHETIC, in_real_time, recorded_frames
+from ..simulation.camera import DEMO
+from ..sources.cameras import Camera
 from . import runner
-from .interfaces import EVENTS, build
+from .interfaces import EVENTS, STEADY, build
 from .parameters import declare
 
+SOURCE_VARIABLE = "GESTURE_CAMERA"
+"""Stands in for `source`. Anyone on the network can read a parameter, and an address may hold a password."""
 _SETTLE_S = 1.0
 """For subscribers to find all the topics before the first frame, and to finish after the last."""
-_LONGEST_PAUSE_NS = 5 * NS_PER_S
+_OPENING_FRAMES = 15
 
 
 class PlayerSettings(Settings):
-    source: str = Field("", description="A bag, video or landmark recording; empty for the synthetic hand.")
+    source: str = Field("", description="A device or a recording; empty for the synthetic hand.")
     perform: tuple[str, ...] = Field(DEMO, description="What the synthetic hand performs.")
-
-
-def _frames(settings: PlayerSettings) -> Iterator[Frame]:
-    if settings.source:
-        return Source(Path(settings.source).expanduser()).frames()
-    return SyntheticCamera(choreograph(settings.perform)).frames()
+    loop: bool = Field(False, description="Whether a recording starts again at its end.")
+    resolution: str = Field(RESOLUTION, description="A webcam's, such as 1280x720.")
 
 
 class CameraPlayerNode(Node):
-    """Waits for a subscriber, plays once with stamps moved to the present, and exits."""
+    """Waits for a subscriber. A recording is played with its stamps moved to the present, and the node ends with it."""
 
     def __init__(self) -> None:
         super().__init__("camera_player")
-        frames = _frames(declare(self, PlayerSettings))
-        # The first frames may lack a stream that comes up a moment later.
-        opening = list(itertools.islice(frames, 15))
-        self._frames = itertools.chain(opening, frames)
+        settings = declare(self, PlayerSettings)
+        source = settings.source or os.environ.get(SOURCE_VARIABLE) or SYNTHETIC
+        problems = Problems(self.get_logger().warning)
+        self._frames: Iterator[Frame]
+        if is_camera(source):
+            self._frames = Camera(source, problems, settings.resolution).frames(runner.exit_if_stopped)
+            opening = [next(self._frames)]
+        else:
+            frames = recorded_frames(source, perform=settings.perform, loop=settings.loop, problems=problems)
+            # The first frames may lack a stream that comes up a moment later.
+            opening = list(itertools.islice(frames, _OPENING_FRAMES))
+            self._frames = in_real_time(itertools.chain(opening, frames))
         types = {topic: type(m) for frame in opening for topic, m in build.camera_messages(frame).items()}
         self._topics: dict[str, Any] = {t: self.create_publisher(kind, t, EVENTS) for t, kind in types.items()}
-        self._timer = self.create_timer(0.1, self._await_subscriber)
-        self._clock_ns: tuple[int, int] | None = None
+        self._timer = self.create_timer(0.1, self._await_subscriber, clock=STEADY)
 
     def _await_subscriber(self) -> None:
         if any(publisher.get_subscription_count() for publisher in self._topics.values()):
             time.sleep(_SETTLE_S)
             self._timer.cancel()
-            self._timer = self.create_timer(0.001, self._play)
+            self._timer = self.create_timer(0.001, self._play, clock=STEADY)
 
     def _play(self) -> None:
         if (frame := next(self._frames, None)) is None:
             time.sleep(_SETTLE_S)
             runner.stop()
             return
-        recorded_ns, played_ns = self._clock_ns or (frame.stamp_ns, self.get_clock().now().nanoseconds)
-        gap_ns = frame.stamp_ns - recorded_ns
-        played_ns += gap_ns if 0 <= gap_ns < _LONGEST_PAUSE_NS else _LONGEST_PAUSE_NS
-        self._clock_ns = frame.stamp_ns, played_ns
-        messages = build.camera_messages(replace(frame, stamp_ns=played_ns))
-        time.sleep(max(played_ns - self.get_clock().now().nanoseconds, 0) / NS_PER_S)
-        for topic in (topic for topic in messages if topic in self._topics):
-            self._topics[topic].publish(messages[topic])
+        for topic, message in build.camera_messages(frame).items():
+            if topic in self._topics:
+                self._topics[topic].publish(message)
 
 
 def main() -> None:

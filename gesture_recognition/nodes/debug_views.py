@@ -1,19 +1,16 @@
 """The recognizer's debug image and RViz markers, made only while someone subscribes."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from rclpy.node import Node
 from sensor_msgs.msg import Image
 from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
 
+from ..consumers.aiming import Aim
 from ..core.frames import NS_PER_S, Array, Event, Frame
 from ..display.overlay import Overlay
+from ..pipeline import Pipeline, Result
 from ..preprocessing.skeleton import BONES
-from ..recognition.holds import PoseEvent
-from ..recognition.pointing import Ray
-from ..recognition.recognizer import Recognizer
 from .interfaces import advertise, build
 
 _RAY_LENGTH_M = 2.0
@@ -41,6 +38,18 @@ def _caption(frame: Frame, event: Event) -> Marker:
     return marker
 
 
+def spot_markers(aim: Aim) -> MarkerArray:
+    """The line from a finger to its spot, and a ball there that turns green once it is sent."""
+    frame = Frame(aim.event.stamp_ns, (0, 0), frame_id=aim.event.frame_id)
+    line = _lines(frame, "spot", 0, np.array([aim.event.fingertip_m, aim.spot_m]))
+    ball = _marker(frame, "spot", 1, Marker.SPHERE)
+    ball.pose.position = build.point(aim.spot_m)
+    ball.scale.x = ball.scale.y = ball.scale.z = 0.2
+    ball.color = _GREEN if aim.is_sent else _AMBER
+    ball.lifetime.sec = 5 if aim.is_sent else 1
+    return MarkerArray(markers=[line, ball])
+
+
 class DebugViews:
     def __init__(self, node: Node) -> None:
         self._images = advertise(node, Image, "~/debug_image", 1)
@@ -50,15 +59,14 @@ class DebugViews:
     def is_watched(self) -> bool:
         return bool(self._images.get_subscription_count() or self._markers.get_subscription_count())
 
-    def show(
-        self, frame: Frame, recognizer: Recognizer, events: Sequence[Event], poses: Sequence[PoseEvent], ray: Ray | None
-    ) -> None:
+    def show(self, result: Result, pipeline: Pipeline) -> None:
+        frame = result.frame
         if self._images.get_subscription_count():
-            self._images.publish(build.image(frame, self._overlay.draw(frame, recognizer, events, poses)))
+            self._images.publish(build.image(frame, self._overlay.draw(result, pipeline)))
         if self._markers.get_subscription_count():
             hands = [hand for hand in frame.hands or () if np.isfinite(hand.points_m).all()]
             markers = [_lines(frame, "hands", hand.id, hand.points_m[BONES]) for hand in hands]
-            markers += [_caption(frame, event) for event in events if np.isfinite(event.position_m).all()]
-            if ray:
+            markers += [_caption(frame, event) for event in result.gestures if np.isfinite(event.position_m).all()]
+            if (ray := result.ray) and ray.is_placed:
                 markers.append(_lines(frame, "pointing", 0, ray.origin_m + np.outer([0, _RAY_LENGTH_M], ray.direction)))
             self._markers.publish(MarkerArray(markers=markers))

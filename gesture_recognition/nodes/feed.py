@@ -15,10 +15,21 @@ from ..core.errors import GestureError
 from ..core.frames import Frame
 from ..core.problems import Problems
 from ..core.settings import Settings
+from ..diagnosis.delivery import Delivery
 from ..sources.assembler import FrameAssembler
-from ..sources.messages import CAMERA_INFO, COMPRESSED_IMAGE, HANDS, IMAGE, TRANSFORMS
-from ..sources.topics import COLOUR, COLOUR_INFO, DEPTH, DEPTH_INFO, HAND_JOINTS, POSES, choose_topics
-from .interfaces import interface
+from ..sources.messages import CAMERA_INFO, COMPRESSED_IMAGE, HANDS, IMAGE, TRANSFORMS, stamp_ns
+from ..sources.topics import (
+    COLOUR,
+    COLOUR_INFO,
+    DEPTH,
+    DEPTH_INFO,
+    HAND_JOINTS,
+    POSES,
+    Content,
+    choose_topics,
+    unexplored,
+)
+from .interfaces import STEADY, interface
 from .upstream import best_converter, best_matcher
 
 _BACKLOG = 5
@@ -47,6 +58,11 @@ def _is_reliable(publisher: Any) -> bool:
     return bool(publisher.qos_profile.reliability == ReliabilityPolicy.RELIABLE)
 
 
+def _reliability(reliable: bool) -> Any:
+    """Best-effort loses large images, but a reliable subscriber gets nothing from such a publisher."""
+    return ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT
+
+
 class Feed:
     """Calls `on_frame` for every message of the first of `roles`, with the others paired to it."""
 
@@ -63,11 +79,27 @@ class Feed:
         self.problems = Problems(say or node.get_logger().warning)
         self.received: dict[str, int] = {}
         """Messages so far, for each topic subscribed to."""
+        self._delivery = Delivery()
         self._links: dict[str, _Link] = {}
         self._subscriptions: list[Any] = []
         self._heard_s = time.monotonic()
         self._tools: dict[str, Any] = {"matcher": best_matcher(), "convert": best_converter()}
-        node.create_timer(_LOOK_S, self._look)
+        self.contents: dict[str, Content] = {}
+        """What each of the camera's image topics has been seen to carry."""
+        self._probes: dict[str, Any] = {}
+        node.create_timer(_LOOK_S, self._look, clock=STEADY)
+
+    def _probe(self, names: Collection[str], publishers: dict[str, list[Any]]) -> None:
+        """Listen to these until each has shown what it carries."""
+        for name in self._probes.keys() - names:
+            self._node.destroy_subscription(self._probes.pop(name))
+        for name in names - self._probes.keys():
+            qos = QoSProfile(depth=1, reliability=_reliability(all(map(_is_reliable, publishers[name]))))
+            note = functools.partial(self._note_content, name)
+            self._probes[name] = self._node.create_subscription(interface(IMAGE), name, note, qos)
+
+    def _note_content(self, name: str, message: Any) -> None:
+        self.contents[name] = Content.of(message)
 
     def _find(self) -> dict[str, _Link]:
         """A name that is remapped or published wins."""
@@ -78,7 +110,19 @@ class Feed:
             if types[0] in (IMAGE, COMPRESSED_IMAGE, CAMERA_INFO, HANDS)
         }
         types = {name: found[0].topic_type for name, found in publishers.items() if found}
-        chosen = choose_topics({n: kind for n, kind in types.items() if n.startswith(self._prefix) and kind != HANDS})
+        # A stream's own folder may be named, such as infra1; its depth then lies beside that.
+        parent = self._prefix.rstrip("/").rpartition("/")[0] + "/"
+        near = {
+            name: kind
+            for name, kind in types.items()
+            if kind != HANDS and name.startswith(self._prefix if self._prefix in name else parent)
+        }
+        self.contents = {name: content for name, content in self.contents.items() if name in types}
+        # Names give the first guess, and what arrives corrects it. Depth may have any name, so it is looked for.
+        chosen = choose_topics(near, self.contents, self._prefix)
+        lacks_depth = DEPTH in self._roles and DEPTH not in chosen
+        others = set(unexplored(near, self.contents, self._prefix)) - set(chosen.values())
+        self._probe(others if lacks_depth else set(), publishers)
         for role in _TYPES:
             name = node.resolve_topic_name(role)
             if name in types or name != node.resolve_topic_name(role, only_expand=True):
@@ -95,6 +139,10 @@ class Feed:
         links = links if lead in links else {}
         if links != self._links:
             self._subscribe(links)
+        for link in links.values() if time.monotonic() - self._heard_s < 1 else ():
+            if trouble := self._delivery.trouble(link.topic, time.monotonic(), reliable=link.reliable):
+                self.problems.report("delivery", trouble)
+                break
         if time.monotonic() - self._heard_s > _SILENCE_S:
             where = links[lead].topic if links else f"{self._node.resolve_topic_name(lead)} or under {self._prefix}"
             self.problems.report("silence", f"Nothing arrives on {where}. `gesture doctor` says why.")
@@ -103,12 +151,10 @@ class Feed:
         node, self._links = self._node, links
         for subscription in self._subscriptions:
             node.destroy_subscription(subscription)
-        self._assembler = FrameAssembler(links, self.problems, **self._tools)
+        self._assembler = FrameAssembler(links, self.problems, lazy=True, **self._tools)
         self._subscriptions, self.received = [], {name: 0 for name, _, _ in links.values()}
         for role, (name, kind, reliable) in links.items():
-            # Best-effort loses large images, but a reliable subscriber gets nothing from such a publisher.
-            policy = ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT
-            self._listen(role, name, kind, QoSProfile(depth=_BACKLOG, reliability=policy))
+            self._listen(role, name, kind, QoSProfile(depth=_BACKLOG, reliability=_reliability(reliable)))
             node.get_logger().info(
                 f"Taking {role} from {name}, {'reliably' if reliable else 'best-effort'} as it is published."
             )
@@ -126,11 +172,19 @@ class Feed:
 
     def _receive(self, role: str, name: str, message: Any) -> None:
         self.received[name] = self.received.get(name, 0) + 1
+        if role in (COLOUR, DEPTH):
+            self._note_content(name, message)
+        if role in (COLOUR, DEPTH, HAND_JOINTS):
+            self._delivery.received(name, stamp_ns(message))
         if role == next(iter(self._roles)):
             self._heard_s = time.monotonic()
+            if self._delivery.is_overdue(stamp_ns(message), self._heard_s):
+                return
         try:
             for frame in self._assembler.add(role, message):
+                started_s = time.monotonic()
                 self._on_frame(frame)
+                self._delivery.worked(started_s, time.monotonic())
         except GestureError as error:
             self.problems.report("refused", str(error))
         except Exception as error:  # noqa: BLE001 - a robot's node must outlive any one message

@@ -1,29 +1,35 @@
 """The `gesture_recognizer` node: hands and depth in; gestures, held poses and pointing out."""
 
 from collections.abc import Collection
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from geometry_msgs.msg import PoseStamped, Quaternion
+from pydantic import Field
 from rclpy.node import Node
 from std_srvs.srv import SetBool
 
 from ..core.frames import Frame
 from ..core.problems import Problems
-from ..models.model import load_model
-from ..recognition.holds import PoseEvent, PoseWatcher
-from ..recognition.pipeline import images_needed
-from ..recognition.pointing import Pointer, Ray
-from ..recognition.recognizer import Recognizer, check_vocabulary
+from ..core.settings import Settings
+from ..pipeline import Pipeline
+from ..recognition.holds import PoseEvent
+from ..recognition.pointing import Ray, quaternion_along
 from ..recognition.settings import RecognizerSettings
-from ..sources.messages import GESTURE, HELD_POSE, VOCABULARY
-from ..sources.topics import HAND_JOINTS
-from ..tracking.metric import with_metric_joints
+from ..sources.messages import DIAL, GESTURE, HELD_POSE, VOCABULARY
+from ..sources.topics import COLOUR, HAND_JOINTS
 from . import runner
 from .debug_views import DebugViews
 from .feed import Feed, FeedSettings
 from .health import Health
 from .interfaces import LATCHED, advertise, build, interface
 from .parameters import declare
+
+if TYPE_CHECKING:
+    from ..page.page import Page
+
+
+class ViewSettings(Settings):
+    view: bool | str = Field(False, description="true serves the page on this machine; or its HOST:PORT.")
 
 
 class GestureRecognizerNode(Node):
@@ -32,46 +38,55 @@ class GestureRecognizerNode(Node):
         super().__init__("gesture_recognizer")
         self._gestures = advertise(self, interface(GESTURE), "gesture")
         self._poses = advertise(self, interface(HELD_POSE), "held_pose")
+        self._palms = advertise(self, interface(HELD_POSE), "raised_palm")
+        self._dials = advertise(self, interface(DIAL), "dial")
         self._rays = advertise(self, PoseStamped, "pointing")
         self._vocabulary = advertise(self, interface(VOCABULARY), "vocabulary", LATCHED)
-        self._views, self._pointer = DebugViews(self), Pointer()
-        self._roles, self._frame_id, self.enabled = [HAND_JOINTS], "", True
-        settings = declare(self, RecognizerSettings, self._configure)
-        self._adopt(Recognizer(load_model(settings.model), settings))
+        self._views = DebugViews(self)
+        self._roles = [HAND_JOINTS]
+        """The feed shares this list, and subscribes to match it."""
+        self._frame_id = ""
+        self.enabled = True
+        self._pipeline = Pipeline(settings=declare(self, RecognizerSettings, self._configure))
+        self._page: Page | None = None
+        self._adopt_model()
         self._announce()
         self.create_service(SetBool, "~/enable", self._enable)
-        problems = Problems()
+        self.problems = Problems()
+        """Of whichever node subscribes to the camera."""
         if subscribe:
-            camera = declare(self, FeedSettings).camera
-            problems = Feed(self, camera, self._roles, lambda frame: self.on_frame(with_metric_joints(frame))).problems
-        self._health = Health(self, problems)
+            self.problems = Feed(self, declare(self, FeedSettings).camera, self._roles, self.on_frame).problems
+        self._health = Health(self, self.problems)
+        if view := declare(self, ViewSettings).view:
+            from .page_host import PageHost  # noqa: PLC0415 - the server is slow to load
 
-    def _adopt(self, recognizer: Recognizer) -> None:
-        self._recognizer, self._watcher = recognizer, PoseWatcher(recognizer.model)
-        # The feed shares this list, and subscribes to match it.
-        self._roles[1:] = images_needed(recognizer.model)
-        self.get_logger().info(f"Recognising with the model {recognizer.model.files.name}.")
+            self._page = PageHost(self, "" if view is True else str(view), self._pipeline, self._troubles).page
+
+    def _troubles(self) -> list[str]:
+        return self.problems.active() if self.enabled else ["Recognition is paused by the enable service."]
+
+    def _choose_images(self) -> None:
+        is_watched = self._page and self._page.is_watched()
+        self._roles[1:] = sorted(self._pipeline.images | ({COLOUR} if is_watched else set()))
+
+    def _adopt_model(self) -> None:
+        self._choose_images()
+        self.get_logger().info(f"Recognising with the model {self._pipeline.model.files.name}.")
 
     def _configure(self, settings: RecognizerSettings, names: Collection[str]) -> None:
-        # Setting the model to what it is reloads it, for a folder that was trained again.
+        self._publish_poses(self._pipeline.configure(settings, names))
         if "model" in names:
-            recognizer = Recognizer(load_model(settings.model), settings)
-            self._publish_poses(self._watcher.release_all())
-            self._adopt(recognizer)
-        else:
-            check_vocabulary(self._recognizer.model, settings)
-            self._recognizer.settings = settings
+            self._adopt_model()
         self._announce()
 
     def _announce(self) -> None:
-        poses = self._recognizer.model.description.poses
-        self._vocabulary.publish(interface(VOCABULARY)(gestures=list(self._recognizer.labels), poses=list(poses)))
+        poses = self._pipeline.model.description.poses
+        self._vocabulary.publish(interface(VOCABULARY)(gestures=list(self._pipeline.labels), poses=list(poses)))
 
     def _enable(self, request: Any, response: Any) -> Any:
         self.enabled = request.data
         if not self.enabled:
-            self._publish_poses(self._watcher.release_all())
-            self._recognizer.tracks.clear()
+            self._publish_poses(self._pipeline.reset())
         response.success, response.message = True, "recognising" if self.enabled else "paused"
         return response
 
@@ -82,20 +97,24 @@ class GestureRecognizerNode(Node):
 
     def _recognise(self, frame: Frame) -> None:
         self._frame_id = frame.frame_id
-        events = self._recognizer.process(frame)
-        for event in events:
-            self._gestures.publish(build.gesture(event, frame.frame_id))
         watched = self._views.is_watched()
-        if watched or self._poses.get_subscription_count():
-            poses = self._watcher.update(self._recognizer)
-        else:
-            poses = self._watcher.release_all()
-        self._publish_poses(poses)
-        ray = None
-        if (watched or self._rays.get_subscription_count()) and (ray := self._pointer.update(frame, self._recognizer)):
-            self._publish_ray(ray)
+        topics = (self._poses, self._palms, self._rays, self._dials)
+        wanted = watched or (self._page and self._page.is_watched()) or any(t.get_subscription_count() for t in topics)
+        result = self._pipeline.process(frame, poses=bool(wanted))
+        if self._page:
+            result = self._page.see(result)
+            self._choose_images()
+        for palm in result.raised_palms:
+            self._palms.publish(build.held_pose(palm.event, palm.phase, palm.fingers, frame.frame_id))
+        for turn in result.dials:
+            self._dials.publish(build.dial(turn.event, turn.phase, turn.value, frame.frame_id))
+        for event in result.gestures:
+            self._gestures.publish(build.gesture(event, frame.frame_id))
+        self._publish_poses(result.poses)
+        if result.ray and result.ray.is_placed:
+            self._publish_ray(result.ray)
         if watched:
-            self._views.show(frame, self._recognizer, events, poses, ray)
+            self._views.show(result, self._pipeline)
 
     def _publish_poses(self, poses: list[PoseEvent]) -> None:
         for pose in poses:
@@ -104,8 +123,13 @@ class GestureRecognizerNode(Node):
     def _publish_ray(self, ray: Ray) -> None:
         message = PoseStamped(header=build.header(ray.stamp_ns, self._frame_id))
         message.pose.position = build.point(ray.origin_m.tolist())
-        message.pose.orientation = Quaternion(**dict(zip("xyzw", ray.quaternion, strict=True)))
+        message.pose.orientation = Quaternion(**quaternion_along(ray.direction))
         self._rays.publish(message)
+
+    def destroy_node(self) -> None:
+        if self._page:
+            self._page.close()
+        super().destroy_node()
 
 
 def main() -> None:

@@ -5,6 +5,7 @@ from typing import Protocol
 from rclpy.node import Node
 
 from ..core.frames import Frame
+from ..core.problems import Problems
 from ..sources.messages import HANDS
 from ..sources.topics import COLOUR, DEPTH, HAND_JOINTS
 from ..tracking.tracker import HandTracker, TrackerSettings
@@ -23,6 +24,7 @@ class Listener(Protocol):
     """A node in the same process, which takes frames without a second subscription."""
 
     enabled: bool
+    problems: Problems
 
     def on_frame(self, frame: Frame) -> None: ...
 
@@ -33,7 +35,10 @@ class HandTrackerNode(Node):
         settings = declare(self, TrackerParameters)
         self._tracker, self._listener = HandTracker(settings), listener
         self._publisher = advertise(self, interface(HANDS), HAND_JOINTS)
-        self._health = Health(self, Feed(self, settings.camera, (COLOUR, DEPTH), self._on_frame).problems)
+        problems = Feed(self, settings.camera, (COLOUR, DEPTH), self._on_frame).problems
+        self._health = Health(self, problems)
+        if listener:
+            listener.problems = problems
 
     def _on_frame(self, frame: Frame) -> None:
         listener = self._listener if self._listener and self._listener.enabled else None

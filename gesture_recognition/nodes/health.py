@@ -6,7 +6,7 @@ from rclpy.node import Node
 from ..core.frames import Frame
 from ..core.problems import Problems
 from ..diagnosis.vitals import Vitals
-from .interfaces import advertise
+from .interfaces import STEADY, advertise
 
 _PERIOD_S = 1.0
 
@@ -15,7 +15,7 @@ class Health:
     def __init__(self, node: Node, problems: Problems) -> None:
         self._node, self._problems, self._vitals = node, problems, Vitals()
         self._publisher = advertise(node, DiagnosticArray, "/diagnostics", 10)
-        node.create_timer(_PERIOD_S, self._publish)
+        node.create_timer(_PERIOD_S, self._publish, clock=STEADY)
 
     def note(self, frame: Frame) -> None:
         """Call when done with a frame."""

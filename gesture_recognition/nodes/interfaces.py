@@ -4,6 +4,7 @@ import functools
 import importlib
 from typing import Any
 
+from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from rclpy.publisher import PublisherEventCallbacks
 from rclpy.qos import DurabilityPolicy, QoSProfile
@@ -18,10 +19,10 @@ LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 @functools.cache
 def interface(name: str) -> Any:
-    """The class for a name like 'std_msgs/msg/String' or 'std_srvs/srv/Trigger'."""
+    """The class for a name like 'std_msgs/msg/String', or a service's or an action's."""
     module_name, _, class_name = name.replace("/", ".").rpartition(".")
     try:
-        if module_name.rpartition(".")[2] not in ("msg", "srv") or name.count("/") != 2:
+        if module_name.rpartition(".")[2] not in ("msg", "srv", "action") or name.count("/") != 2:
             raise ImportError(name)
         module = importlib.import_module(module_name)
     except (ImportError, TypeError) as error:
@@ -32,6 +33,10 @@ def interface(name: str) -> Any:
     if class_name not in classes:
         raise SettingsError(f"There is no type '{name}'. {suggest(class_name, classes)}")
     return getattr(module, class_name)
+
+
+STEADY = Clock(clock_type=ClockType.STEADY_TIME)
+"""For timers that must run also while simulated time stands still."""
 
 
 def advertise(node: Node, kind: Any, topic: str, qos: QoSProfile | int = EVENTS) -> Any:

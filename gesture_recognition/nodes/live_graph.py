@@ -11,15 +11,14 @@ from typing import Any
 import rclpy
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, ReliabilityPolicy
-from rclpy.signals import SignalHandlerOptions
 
 from ..core.errors import SourceError
 from ..core.frames import Frame
 from ..diagnosis.checks import Findings, examine_frames, examine_topics
 from ..diagnosis.graph import Endpoint, Topic, graph_problems, published
-from ..recognition.pipeline import with_hands
 from ..sources.topics import COLOUR, DEPTH, HAND_JOINTS, choose_topics
 from .feed import Feed
+from .runner import start_ros
 
 _DISCOVERY_S, _PATIENCE_S = 7.0, 10.0
 
@@ -57,7 +56,7 @@ class LiveGraph:
                 return topics
 
     def _lead(self, topics: dict[str, Topic]) -> str | None:
-        chosen = choose_topics(published(topics, self._camera))
+        chosen = choose_topics(published(topics), camera=self._camera)
         return next((role for role in (COLOUR, HAND_JOINTS) if role in chosen), None)
 
     def _subscribe(self, lead: str) -> Feed:
@@ -71,37 +70,37 @@ class LiveGraph:
             else:
                 rclpy.spin_once(self._node, timeout_sec=0.1)
 
-    def _endless(self) -> Iterator[Frame]:
+    def frames(self) -> Iterator[Frame]:
+        """Until the camera stops."""
         if lead := self._lead(self._discover(lambda topics: bool(self._lead(topics)))):
             self._subscribe(lead)
             while frame := next(self._listen(_PATIENCE_S), None):
                 yield frame
         raise SourceError("No camera frames arrive. `gesture doctor` says why.")
 
-    def frames(self) -> Iterator[Frame]:
-        """With hands, until the camera stops."""
-        return with_hands(self._endless())
-
     def examine(self, seconds: float) -> Findings:
         topics = self._discover(lambda seen: not graph_problems(seen, self._camera))
-        findings = Findings(problems=graph_problems(topics, self._camera))
+        findings = Findings()
+        contents = None
         if lead := self._lead(topics):
             feed = self._subscribe(lead)
-            examine_topics(published(topics, self._camera), findings)
             first = itertools.islice(self._listen(_DISCOVERY_S), 1)
             examine_frames(itertools.chain(first, self._listen(seconds)), findings)
+            contents = feed.contents
+            examine_topics(published(topics), choose_topics(published(topics), contents, self._camera), findings)
             findings.problems += [
                 f"{name} has a publisher, but is silent. Replug the camera, or read its node's log."
                 for name, count in feed.received.items()
                 if not count and name != "/tf_static"
             ]
             findings.problems += [message for _, message in feed.problems.seen.values()]
+        findings.problems[:0] = graph_problems(topics, self._camera, contents)
         return findings
 
 
 @contextmanager
 def connect(camera: str) -> Iterator[LiveGraph]:
-    rclpy.init(args=["--ros-args", "--log-level", "warn"], signal_handler_options=SignalHandlerOptions.NO)
+    start_ros(["--ros-args", "--log-level", "warn"])
     try:
         yield LiveGraph(Node(f"gesture_cli_{os.getpid()}"), camera)
     finally:

@@ -1,5 +1,6 @@
 """Starting nodes in one process, and stopping them cleanly."""
 
+import os
 import signal
 import sys
 from collections.abc import Callable, Sequence
@@ -13,6 +14,7 @@ from rclpy.signals import SignalHandlerOptions
 
 from ..core.errors import GestureError
 
+SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _stopping = False
 
 
@@ -22,11 +24,24 @@ def stop(*_: object) -> None:
     _stopping = True
 
 
+def exit_if_stopped() -> None:
+    """For a callback that may wait for long."""
+    if _stopping:
+        sys.exit(0)
+
+
+def start_ros(arguments: list[str] | None = None) -> None:
+    # We subscribe only to topics that we see published, and a discovery server tells only a super client of those.
+    if os.environ.get("ROS_DISCOVERY_SERVER"):
+        os.environ.setdefault("ROS_SUPER_CLIENT", "true")
+    rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
+
+
 def run(create: Callable[[], Sequence[Any]]) -> None:
     """ROS outlives a signal here, so that each node's `destroy_node` can still publish."""
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in SIGNALS:
         signal.signal(number, stop)
-    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    start_ros()
     nodes: Sequence[Node] = ()
     try:
         nodes, executor = create(), SingleThreadedExecutor()
@@ -42,5 +57,5 @@ def run(create: Callable[[], Sequence[Any]]) -> None:
             node.destroy_node()
         rclpy.shutdown()
         # Python restores the default handlers as it exits, and launch may send a second signal.
-        for number in (signal.SIGINT, signal.SIGTERM):
+        for number in SIGNALS:
             signal.signal(number, signal.SIG_IGN)
