@@ -1,36 +1,40 @@
-"""Accuracy on streams of people who were left out of training.
+"""Detection against false events, on every source that a model was not trained on.
 
-accuracy.py folds A B       the two models trained with --hold-out a and b
-accuracy.py hardships A B   the same two, under each hardship
-accuracy.py test MODEL...   SHREC'17's test people and SFINGE3D's streams, which no model trains on
+accuracy.py MODEL...             given the two folds, pools what each left out
+accuracy.py --validation MODEL   leaves out the test rows; use it while choosing anything
+accuracy.py --hardships A B      the two folds, under each hardship
+
+To compare models at equal false events, read their tables of sensitivity side by side.
 """
 
-import sys
+import argparse
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import trials
 from common import data_root, header, row, share
-from hardships import HARDSHIPS, at_distance
-from streams import Stream, join, join_by_person, of_clip, of_recording
+from hardships import HARDSHIPS, with_drawn_depth
+from streams import Stream, Video
+from trials import Trial
 
+from gesture_recognition.core.clips import Clip
 from gesture_recognition.core.labels import GESTURES
-from gesture_recognition.evaluation.replay import at_threshold, replay, restricted
+from gesture_recognition.evaluation.replay import at_sensitivity, replay, restricted
 from gesture_recognition.evaluation.streams import Replay, match, score_streams
+from gesture_recognition.models.description import Decision
 from gesture_recognition.models.model import load_model
-from gesture_recognition.preprocessing.inputs import Preprocessing
-from gesture_recognition.recognition.gate import logit, threshold_for
-from gesture_recognition.recognition.recognizer import Recognizer
-from gesture_recognition.training.datasets import sfinge, shrec, webcams
-from gesture_recognition.training.streams import corpus
+from gesture_recognition.pipeline import Pipeline
+from gesture_recognition.training.streams import strokes
 
-COLUMNS = ["Gestures", "Detection", "False-positive score", "Median delay", "Decided during the gesture"]
+SENSITIVITIES = (0.1, 0.3, 0.5, 0.7, 0.9)
+WITH_DRAWN_DEPTH = ("Daily actions, even-numbered people", "Talk and listening", "Talks")
+Results = dict[str, tuple[Trial, list[Replay]]]
 
 
-def play(model: str, streams: Iterable[Stream]) -> list[Replay]:
-    recognizer = Recognizer(load_model(model))
-    return [replay(stream.name, stream.frames(), stream.truths, recognizer) for stream in streams]
+def play(pipeline: Pipeline, trial: Trial, streams: Iterable[Stream | Video]) -> list[Replay]:
+    return [restricted(replay(s.name, s.frames(), s.truths, pipeline), trial.labels) for s in streams]
 
 
 def loosened(result: Replay) -> Replay:
@@ -43,110 +47,106 @@ def loosened(result: Replay) -> Replay:
     return replace(result, events=events)
 
 
-def cells(results: Sequence[Replay]) -> list[object]:
-    strict, loose = score_streams(results), score_streams([loosened(result) for result in results])
-    detection, false = (
-        "{:.3f} ({:.2f}–{:.2f})".format(strict[key], *strict[f"{key}_interval"])
-        for key in ("detection_rate", "false_positive_score")
-    )
-    if strict["median_delay_s"] is None:
-        return [strict["gestures"], detection, false, "", ""]
-    lenient = f"{loose['detection_rate']:.3f} / {loose['false_positive_score']:.3f}"
-    return [strict["gestures"], detection, false, f"{strict['median_delay_s'] * 1000:.0f} ms", lenient]
+def figures_of(trial: Trial, results: Sequence[Replay]) -> dict:
+    return score_streams(results if trial.has_spans else list(map(loosened, results)))
 
 
-def left_out(root: Path, fold: str) -> dict[str, list[Stream]]:
-    episodes = corpus.split_fold(corpus.read_corpus(root, Preprocessing()), fold)[1]
-    clips = {kind: [episode.clip for episode in each] for kind, each in episodes.items()}
-    cued = [p for p in sorted((root / "mediapipe/cued").glob("*.npz")) if corpus.is_held_out("cued", p.stem[:-2], fold)]
-    idle = [c for c in webcams.idle_clips(root / "mediapipe/idle") if corpus.is_held_out("idle", c.person, fold)]
-    rng = np.random.default_rng(0)
-    return {
-        "Cued, as recorded": [of_recording(path) for path in cued],
-        "Cued, shuffled and unevenly spaced": join_by_person(clips["cued"], cued=True),
-        "Webcam arm sweeps": [join("", [clip], rng, cued=True) for clip in clips["swipes"]],
-        "SHREC'17 training people": join_by_person(clips["shrec"]),
-        f"idle {fold}": list(map(of_clip, idle)),
-        f"idle {fold}, enlarged": [at_distance(of_clip(clip), 0.6, jitter_pixels=0) for clip in idle],
-        "signs": list(map(of_clip, clips["signs"])),
-    }
+def brief(figures: dict) -> str:
+    if figures["gestures"]:
+        return f"{figures['detection_rate']:.2f} / {figures['false_positive_score']:.2f}"
+    return f"{figures['false_events_per_hour']:.0f}"
 
 
-def calibration(results: Sequence[Replay]) -> None:
-    """The table of reliability, and the logistic fit that would straighten it."""
-    everything = (loosened(at_threshold(result, 0.1, GESTURES)) for result in results)
-    outcomes = [outcome for result in everything for outcome in match(result) if outcome.event]
-    confidence = np.array([outcome.event.confidence for outcome in outcomes if outcome.event])
-    right = np.array([outcome.is_correct for outcome in outcomes])
-    header(["Confidence", "Events", "Mean confidence", "Correct"])
+def delays_ms(streams: Iterable[Stream | Video], results: Iterable[Replay]) -> list[float]:
+    """From where a clip's swipe has made 97% of its way to its event."""
+    delays = []
+    for stream, result in zip(streams, results, strict=True):
+        if isinstance(stream, Stream) and [truth.end_s for truth in stream.truths] == [trials.WHOLE_CLIP_S]:
+            label = stream.truths[0].label
+            episodes = strokes.stroke_episodes([Clip(stream.time_s, stream.joints, label=label)])
+            decided_s = [event.stamp_ns / 1e9 for event in result.events if event.label == label]
+            if episodes and decided_s and label.startswith("swipe"):
+                delays.append((decided_s[0] - episodes[0].marks[0].latest_s + strokes.PATIENCE_S) * 1000)
+    return delays
+
+
+def print_tables(results: Results, decision: Decision, delays: dict[str, list[float]]) -> None:
+    header(["Gestures", "Count", "Detection", "False-positive score", "Decided during the gesture", "Median delay"])
+    for name, (trial, each) in results.items():
+        if (figures := figures_of(trial, each))["gestures"]:
+            detection, false = (
+                "{:.3f} ({:.2f}–{:.2f})".format(figures[key], *figures[f"{key}_interval"])
+                for key in ("detection_rate", "false_positive_score")
+            )
+            lenient = brief(score_streams(list(map(loosened, each)))) if trial.has_spans else ""
+            delay = f"{np.median(delays[name]):.0f} ms" if delays.get(name) else ""
+            row(name + " (test)" * trial.is_test, figures["gestures"], detection, false, lenient, delay)
+    header(["No gesture was meant", "Minutes", "Events", "An hour"])
+    for name, (trial, each) in results.items():
+        if not (figures := score_streams(each))["gestures"]:
+            rate = "{:.0f} ({:.0f}–{:.0f})".format(
+                figures["false_events_per_hour"], *figures["false_events_per_hour_interval"]
+            )
+            row(name + " (test)" * trial.is_test, f"{figures['seconds'] / 60:.0f}", figures["false_events"], rate)
+    header(["Detection / false positives, or events an hour, at `sensitivity`", *map(str, SENSITIVITIES)])
+    for name, (trial, each) in results.items():
+        at = ([at_sensitivity(result, decision, value, GESTURES) for result in each] for value in SENSITIVITIES)
+        row(name, *(brief(figures_of(trial, replays)) for replays in at))
+    header(["Detection by class", *GESTURES])
+    for name, (_, each) in results.items():
+        if name.startswith("SHREC"):
+            row(name, *(f"{score_streams(each)['per_class'][label]['detection_rate']:.2f}" for label in GESTURES))
+    everything = (at_sensitivity(r, decision, 1, GESTURES) for _, each in results.values() for r in each)
+    outcomes = [outcome for result in everything for outcome in match(loosened(result)) if outcome.event]
+    header(["Confidence", "Events", "Correct"])
     for low, high in ((0.1, 0.3), (0.3, 0.5), (0.5, 0.7), (0.7, 0.9), (0.9, 1.0)):
-        if (inside := (confidence > low) & (confidence <= high)).any():
-            row(f"{low}–{high}", inside.sum(), f"{confidence[inside].mean():.2f}", share(right[inside]))
-    inputs, fit = np.array([(logit(value), 1) for value in confidence]), np.zeros(2)
-    for _ in range(20):
-        expected = 1 / (1 + np.exp(-inputs @ fit))
-        fit += np.linalg.solve(inputs.T * (expected * (1 - expected)) @ inputs, inputs.T @ (right - expected))
-    print(f"\nBest fit: multiply the decision's weights and bias by {fit[0]:.2f}, then add {fit[1]:.2f} to the bias.")
+        if right := [outcome.is_correct for outcome in outcomes if low < outcome.event.confidence <= high]:
+            row(f"{low}–{high}", len(right), share(right))
 
 
-def folds(root: Path, *models: str) -> None:
-    results: dict[str, list[Replay]] = {}
-    for fold, model in zip(corpus.FOLDS, models, strict=True):
-        for name, streams in left_out(root, fold).items():
-            results.setdefault(name, []).extend(play(model, streams))
-    header(["Data", *COLUMNS])
-    for name, each in results.items():
-        if each[0].truths:
-            row(name, *cells(each))
-    header(["Data", "Minutes", "False events an hour"])
-    for name in (name for name in results if name.startswith("idle")):
-        figures = score_streams(results[name])
-        rate = "{:.0f} ({:.0f}–{:.0f})".format(
-            figures["false_events_per_hour"], *figures["false_events_per_hour_interval"]
-        )
-        row(name, f"{figures['seconds'] / 60:.0f}", rate)
-    print(f"\nSign clips that fire: {share([bool(r.events) for r in results['signs']])} of {len(results['signs'])}")
-    header(
-        ["Sensitivity", "Cued: detection / false positives", "Idle a, an hour", "Idle b, an hour", "Signs that fire"]
-    )
-    for sensitivity in (0.1, 0.3, 0.5, 0.7):
-        threshold = threshold_for(load_model(models[0]).description.decision.threshold, sensitivity)
-        at = {name: [at_threshold(r, threshold, GESTURES) for r in each] for name, each in results.items()}
-        cued = score_streams(at["Cued, as recorded"])
-        idle = (f"{score_streams(at[f'idle {fold}'])['false_events_per_hour']:.0f}" for fold in corpus.FOLDS)
-        signs = np.mean([bool(result.events) for result in at["signs"]])
-        row(sensitivity, f"{cued['detection_rate']:.2f} / {cued['false_positive_score']:.2f}", *idle, f"{signs:.1%}")
-    calibration([r for name, each in results.items() if not name.endswith("enlarged") for r in each])
+def measure(root: Path, models: Sequence[str], *, validation: bool) -> None:
+    results: Results = {}
+    delays: dict[str, list[float]] = {}
+    for name in models:
+        pipeline = Pipeline(load_model(name))
+        folds = pipeline.model.description.training.held_out
+        own = [trial for fold in folds for trial in trials.left_out(root, fold)]
+        for trial in own if len(models) > 1 else [*trials.unseen(root), *own]:
+            if not (validation and trial.is_test):
+                replays = play(pipeline, trial, streams := trial.streams())
+                results.setdefault(trial.name, (trial, []))[1].extend(replays)
+                delays.setdefault(trial.name, []).extend(delays_ms(streams, replays))
+                if trial.name in WITH_DRAWN_DEPTH:
+                    results[f"{trial.name}, with drawn depth"] = (
+                        trial,
+                        play(pipeline, trial, map(with_drawn_depth, streams)),
+                    )
+    print_tables(results, pipeline.model.description.decision, delays)
 
 
-def hardships(root: Path, *models: str) -> None:
-    sets = [left_out(root, fold) for fold in corpus.FOLDS]
-    names = ("Cued, as recorded", "SHREC'17 training people")
+def hardships(root: Path, models: Sequence[str]) -> None:
+    names = ("Cued recordings", "SHREC'17 training people")
+    pipelines = [Pipeline(load_model(name)) for name in models]
+    cases = [
+        (pipeline, trial, trial.streams())
+        for pipeline in pipelines
+        for trial in trials.left_out(root, *pipeline.model.description.training.held_out)
+        if trial.name in names
+    ]
     header(["Detection / false positives", *names])
     for hardship, change in HARDSHIPS.items():
-        figures = [
-            score_streams(
-                [loosened(r) for m, s in zip(models, sets, strict=True) for r in play(m, map(change, s[name]))]
-            )
-            for name in names
-        ]
-        row(hardship, *(f"{f['detection_rate']:.2f} / {f['false_positive_score']:.2f}" for f in figures))
-
-
-def test(root: Path, *models: str) -> None:
-    streams = join_by_person(shrec.open_shrec(root / "shrec17", 14, Preprocessing()).test())
-    leap = [Stream(name, r.time_s, r.pixels, truths) for name, r, truths in sfinge.read_streams(root / "sfinge3d")]
-    for model in models:
-        header([model, *COLUMNS])
-        row("SHREC'17 test clips as streams, with depth", *cells(results := play(model, streams)))
-        row("SFINGE3D streams", *cells([restricted(result, sfinge.SHARED) for result in play(model, leap)]))
-        header(["SHREC'17 class", "Detection", "Decided during the gesture"])
-        strict, loose = (score_streams(each)["per_class"] for each in (results, list(map(loosened, results))))
-        for label in GESTURES:
-            row(label, *(f"{figures[label]['detection_rate']:.2f}" for figures in (strict, loose)))
+        played = [(trial.name, play(pipeline, trial, map(change, streams))) for pipeline, trial, streams in cases]
+        pooled = ([loosened(r) for of, results in played if of == name for r in results] for name in names)
+        row(hardship, *(brief(score_streams(each)) for each in pooled))
 
 
 if __name__ == "__main__":
-    if len(sys.argv) < 3 or sys.argv[1] not in ("folds", "hardships", "test"):
-        sys.exit(__doc__)
-    {"folds": folds, "hardships": hardships, "test": test}[sys.argv[1]](data_root(), *sys.argv[2:])
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("models", nargs="+", metavar="MODEL")
+    parser.add_argument("--validation", action="store_true")
+    parser.add_argument("--hardships", action="store_true")
+    arguments = parser.parse_args()
+    if arguments.hardships:
+        hardships(data_root(), arguments.models)
+    else:
+        measure(data_root(), arguments.models, validation=arguments.validation)

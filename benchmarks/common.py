@@ -1,15 +1,48 @@
 """What the benchmarks share, with each other and with the tests."""
 
 import os
+import signal
+import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
+import numpy as np
+
 from gesture_recognition.evaluation.statistics import proportion_interval
 
 T = TypeVar("T")
+
+
+class Process:
+    def __init__(self, command, log, **options):
+        self._log = log
+        with log.open("w") as file:
+            self.popen = subprocess.Popen(command, stdout=file, stderr=subprocess.STDOUT, cwd=log.parent, **options)
+
+    @property
+    def output(self):
+        return self._log.read_text()
+
+    @property
+    def cpu_s(self):
+        fields = Path(f"/proc/{self.popen.pid}/stat").read_text().rpartition(")")[2].split()
+        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+    @property
+    def memory_mb(self):
+        return int(Path(f"/proc/{self.popen.pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+    def kill(self):
+        self.popen.kill()
+        self.popen.wait()
+
+    def stop(self, how=signal.SIGINT):
+        self.popen.send_signal(how)
+        return self.popen.wait(30)
 
 
 def data_root() -> Path:
@@ -42,6 +75,18 @@ def peer_command(*arguments: str) -> tuple[list[str], dict[str, str]]:
     environment = {name: value for name, value in os.environ.items() if name not in ours}
     environment["AMENT_PREFIX_PATH"] = str(Path(python).parents[1])
     return [python, str(Path(__file__).with_name("peer.py")), *arguments], environment
+
+
+def peer(colours: Sequence[np.ndarray], max_hands: int, complexity: int = 0) -> tuple[float, np.ndarray]:
+    """MediaPipe's CPU milliseconds a frame, and (frames, 2, 21, 2) joints. Complexity 0 is its lite model."""
+    with tempfile.TemporaryDirectory() as folder:
+        np.save(f"{folder}/frames.npy", colours)
+        command, environment = peer_command(
+            f"{folder}/frames.npy", str(max_hands), str(complexity), f"{folder}/out.npz"
+        )
+        subprocess.run(command, env=environment, check=True, capture_output=True)
+        with np.load(f"{folder}/out.npz") as result:
+            return float(result["ms"]), result["joints"]
 
 
 def wait_for(condition: Callable[[], T], seconds: float = 30) -> T:

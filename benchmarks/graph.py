@@ -2,8 +2,6 @@
 
 import itertools
 import os
-import signal
-import subprocess
 import threading
 import time
 from dataclasses import replace
@@ -12,7 +10,7 @@ from pathlib import Path
 import rclpy
 import yaml
 from ament_index_python import get_package_prefix
-from common import wait_for
+from common import Process, wait_for
 from rcl_interfaces.srv import SetParameters
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.parameter import Parameter
@@ -30,34 +28,6 @@ os.environ |= {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", "ROS_DOMAIN_ID": st
 os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(Path(__file__).resolve().parents[1] / "config/fastdds.xml")
 if os.environ.get("ROS_DISTRO") == "humble":
     os.environ["ROS_LOCALHOST_ONLY"] = "1"
-
-
-class Process:
-    def __init__(self, command, log, **options):
-        self._log = log
-        with log.open("w") as file:
-            self.popen = subprocess.Popen(command, stdout=file, stderr=subprocess.STDOUT, cwd=log.parent, **options)
-
-    @property
-    def output(self):
-        return self._log.read_text()
-
-    @property
-    def cpu_s(self):
-        fields = Path(f"/proc/{self.popen.pid}/stat").read_text().rpartition(")")[2].split()
-        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
-
-    @property
-    def memory_mb(self):
-        return int(Path(f"/proc/{self.popen.pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
-
-    def kill(self):
-        self.popen.kill()
-        self.popen.wait()
-
-    def stop(self, how=signal.SIGINT):
-        self.popen.send_signal(how)
-        return self.popen.wait(30)
 
 
 class Graph:
@@ -160,11 +130,11 @@ class Graph:
         parameters = [Parameter(name, value=value).to_parameter_msg() for name, value in values.items()]
         return self.call(f"{node}/set_parameters", SetParameters, parameters=parameters).results[0]
 
-    def send(self, label, *, hand_id=0, age_s=0.0, phase=None):
+    def send(self, label, *, hand_id=0, age_s=0.0, phase=None, frame_id="", **fields):
         """A gesture as the recognizer would publish it or, with a phase, a held pose."""
         stamp_ns = time.time_ns() - int(age_s * 1e9)
-        event = Event(label, 0.9, stamp_ns, stamp_ns, stamp_ns, hand_id, "right")
-        message = build.gesture(event, "") if phase is None else build.held_pose(event, phase, 0, "")
+        event = Event(label, 0.9, stamp_ns, stamp_ns, stamp_ns, hand_id, "right", **fields)
+        message = build.gesture(event, frame_id) if phase is None else build.held_pose(event, phase, 0, frame_id)
         self._publishers["gesture" if phase is None else "held_pose"].publish(message)
 
     def stand_in_for_the_recognizer(self):

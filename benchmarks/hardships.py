@@ -8,6 +8,7 @@ from streams import SIZE, Stream
 
 from gesture_recognition.core.labels import mirror_label
 from gesture_recognition.preprocessing import skeleton
+from gesture_recognition.simulation.render import sketch_depth
 from gesture_recognition.sources.landmarks import mirror_pixels
 from gesture_recognition.training.augmentation import punch_holes
 
@@ -46,6 +47,12 @@ def holed(stream: Stream) -> Stream:
     return replace(stream, crops=stream.crops and [punch_holes(np.array([c]), 0.3, rng)[0] for c in stream.crops])
 
 
+def with_drawn_depth(stream: Stream) -> Stream:
+    """No recording of idle hands has depth, so it is drawn from the joints."""
+    crops = [None if np.isnan(joints[0, 0]) else sketch_depth(joints, 50) for joints in stream.joints]
+    return replace(stream, crops=crops)
+
+
 def lost_mid_gesture(stream: Stream) -> Stream:
     """Four frames go missing at each gesture's fastest moment."""
     joints = stream.joints.copy()
@@ -63,7 +70,6 @@ HARDSHIPS: dict[str, Callable[[Stream], Stream]] = {
     "10 Hz, jitter, lost frames": lambda stream: refilmed(stream, 10),
     "15 Hz, likewise": lambda stream: refilmed(stream, 15),
     "90 Hz, likewise": lambda stream: refilmed(stream, 90),
-    "at 0.3 m": lambda stream: at_distance(stream, 0.3),
     "at 2 m": lambda stream: at_distance(stream, 2),
     "30% of depth in holes": holed,
     "no depth": lambda stream: replace(stream, crops=None),

@@ -1,5 +1,6 @@
 """The nodes over DDS at 640x480 and 30 Hz, beside a node that wraps MediaPipe. Run under scripts/env."""
 
+import os
 import subprocess
 import tempfile
 import threading
@@ -16,10 +17,9 @@ from graph import Graph
 
 from gesture_recognition.core.frames import Frame
 from gesture_recognition.nodes.interfaces import interface
+from gesture_recognition.simulation.camera import DEMO, SyntheticCamera, choreograph
+from gesture_recognition.simulation.render import backdrop, render
 from gesture_recognition.sources.messages import GESTURE, HANDS, stamp_ns
-from gesture_recognition.sources.synthetic.camera import DEMO, SyntheticCamera, choreograph
-from gesture_recognition.sources.synthetic.hand import Y, Z
-from gesture_recognition.sources.synthetic.motion import Motion, pose
 
 
 @contextmanager
@@ -63,7 +63,6 @@ def costs(root: Path) -> None:
         ("Ours, in one process", ["fusion"], 1),
         ("Ours, apart", ["hand_tracker", "gesture_recognizer"], 1),
         ("Ours, two cameras", ["fusion"], 2),
-        ("Ours, three cameras", ["fusion"], 3),
     ]:
         (busy_ms, memory_mb), (idle_ms, _) = (cost(executables, frames, cameras) for frames in (one, nobody))
         peer_ms = peer_ms or (busy_ms, idle_ms)
@@ -106,14 +105,18 @@ def latency() -> None:
 
 
 def stopping() -> None:
-    """From losing the hand, the camera or the recognizer to the first zero velocity, by a steady clock."""
-    motion = Motion(pose("one", {Y: 0.08, Z: 0.7}))
-    motion.wait(1)
-    frames = list(SyntheticCamera(motion).frames())
+    """From a bystander's palm, or the loss of the hand, the camera or the recognizer, to the first zero velocity."""
+    camera = SyntheticCamera(choreograph(["pointing"]))
+    frames = list(camera.frames())[:45]
     gone = [replace(frame, colour=frames[0].colour * 0) for frame in frames]
     config = {"arming": {"wake_pose": None}, "teleop": {"poses": {"pointing": {"forward_m_s": 0.1}}}}
-    header(["What goes away", "Slowest of 5 stops"])
-    for loss in ("hand", "camera", "recognizer"):
+    palm_m = SyntheticCamera(choreograph(["open_palm"])).points_m(1) + np.array([0.5, -0.1, 0.9])
+    with_palm = []
+    for number, frame in enumerate(frames[:15]):
+        colour, depth_mm = render([camera.points_m(number / 30), palm_m], camera.intrinsics, backdrop(frame.size))
+        with_palm.append(replace(frame, colour=colour, depth_mm=depth_mm))
+    header(["What happens", "Slowest of 5 stops"])
+    for loss in ("palm", "hand", "camera", "recognizer"):
         delays_ms = []
         with graph() as ros:
             ros.start("robot_commander", config=config)
@@ -131,7 +134,7 @@ def stopping() -> None:
                 lost_s = time.monotonic()
                 if loss == "recognizer":
                     recognizer.kill()
-                ros.play(gone[: 10 * (loss == "hand")], outlet, restamp=True)
+                ros.play({"hand": gone[:10], "palm": with_palm}.get(loss, []), outlet, restamp=True)
                 stops_s = wait_for(
                     lambda lost_s=lost_s, heard=speeds: [when for when, x in heard if when > lost_s and not x]
                 )
@@ -173,6 +176,7 @@ def evaluation(root: Path) -> None:
 
 
 if __name__ == "__main__":
+    os.environ.setdefault("GESTURE_PRECISION", "f32")
     costs(data_root())
     latency()
     stopping()

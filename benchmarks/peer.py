@@ -1,7 +1,7 @@
 """MediaPipe Hands, run by the Python of an environment of its own.
 
-peer.py FRAMES.npy MAX_HANDS RESULT.npz   time it on frames; MAX_HANDS 0 treats them as separate photos
-peer.py --ros-args ...                    the usual ROS wrapper: colour in, landmarks out
+peer.py FRAMES.npy MAX_HANDS COMPLEXITY RESULT.npz   time it on frames; MAX_HANDS 0 treats them as separate photos
+peer.py --ros-args ...                               the usual ROS wrapper: colour in, landmarks out
 """
 
 import sys
@@ -16,9 +16,11 @@ def joints_of(hands, colour):
     return [[(point.x * colour.shape[1], point.y * colour.shape[0]) for point in hand.landmark] for hand in found]
 
 
-def time_frames(frames_path, max_hands, result_path):
+def time_frames(frames_path, max_hands, complexity, result_path):
     frames, max_hands = np.load(frames_path), int(max_hands)
-    hands = mediapipe.solutions.hands.Hands(static_image_mode=not max_hands, max_num_hands=max_hands or 2)
+    hands = mediapipe.solutions.hands.Hands(
+        static_image_mode=not max_hands, max_num_hands=max_hands or 2, model_complexity=int(complexity)
+    )
     hands.process(np.zeros_like(frames[0]))
     joints, started_s = np.full((len(frames), 2, 21, 2), np.nan), time.process_time()
     for slots, colour in zip(joints, frames, strict=True):
@@ -33,7 +35,7 @@ def wrap_in_a_node():
     from std_msgs.msg import Float32MultiArray
 
     rclpy.init()
-    node, hands = rclpy.create_node("peer"), mediapipe.solutions.hands.Hands()
+    node, hands = rclpy.create_node("peer"), mediapipe.solutions.hands.Hands(model_complexity=0)
     publisher = node.create_publisher(Float32MultiArray, "landmarks", 10)
 
     def on_image(image):

@@ -6,16 +6,18 @@ Real hands, from photos that no model trains on, are carried along made-up paths
 import sys
 from collections.abc import Callable, Iterator
 
+import cv2
 import numpy as np
+import scenes
 from common import data_root, header, row, share
-from poses import photos
+from poses import SENZ3D, as_video
 
 from gesture_recognition.core.frames import Array, Frame, Hand
 from gesture_recognition.evaluation.replay import replay
 from gesture_recognition.models.model import load_model
+from gesture_recognition.pipeline import Pipeline
 from gesture_recognition.preprocessing import skeleton
-from gesture_recognition.recognition.recognizer import Recognizer
-from gesture_recognition.sources.synthetic.motion import minimum_jerk
+from gesture_recognition.simulation.motion import minimum_jerk
 
 TIME_S = np.arange(0, 6, 1 / 30)
 PALM_PIXELS = 60
@@ -40,6 +42,23 @@ def _swipes(draw: Draw, times: int) -> Scene:
     return [path], ["swipe_right"] * times, False
 
 
+def _unhurried(draw: Draw) -> Scene:
+    seconds = draw(0.6, 0.9)
+    reach = draw(3.5, 5.3)
+    path = stroke(-9, 1, -reach * draw(0.3, 0.7)) + stroke(1, seconds, reach)
+    return [path + stroke(1 + seconds + draw(0.2, 1), seconds, -reach)], ["swipe_right"], False
+
+
+def _after_swaying(draw: Draw) -> Scene:
+    sway = np.outer(np.sin(TIME_S * draw(3, 6)) * (1 - minimum_jerk((TIME_S - 2.6) / 0.4)), (draw(0.4, 0.9), 0.2, 0))
+    return [stroke(-9, 1, -1.5) + sway + stroke(4, draw(0.3, 0.8), draw(2.5, 4))], ["swipe_right"], False
+
+
+def _circle(draw: Draw) -> Scene:
+    angle = draw(0, 6.3) + 2 * np.pi * minimum_jerk((TIME_S - 1) / draw(1, 3))
+    return [draw(0.9, 2) * np.stack([np.sin(angle), np.cos(angle), 0 * angle], axis=1)], [], False
+
+
 def _crossing(draw: Draw) -> Scene:
     path = stroke(-9, 1, -2) + stroke(1.5, draw(0.5, 1.2), 4)
     return [path, -path], [], False
@@ -52,6 +71,9 @@ def _turning(draw: Draw) -> Array:
 SCENES: dict[str, Callable[[Draw], Scene]] = {
     "a swipe and its return stroke give one event": lambda draw: _swipes(draw, 1),
     "two quick swipes give two": lambda draw: _swipes(draw, 2),
+    "a sweep across half the view, a hold, and a return as fast": _unhurried,
+    "a swipe one second after swaying": _after_swaying,
+    "a circle": _circle,
     "entering the view": lambda draw: ([(1 - stroke(1, draw(0.6, 1.5), 1)[:, :1]) * _edge(draw)], [], False),
     "leaving the view": lambda draw: ([stroke(2, draw(0.6, 1.5), *_edge(draw))], [], False),
     "a second hand rising into view": lambda draw: (
@@ -60,7 +82,7 @@ SCENES: dict[str, Callable[[Draw], Scene]] = {
         False,
     ),
     "two hands crossing": _crossing,
-    "the robot turns; our tracker reports it": lambda draw: ([_turning(draw)], [], True),
+    "the robot turns, and `camera_shift` says so": lambda draw: ([_turning(draw)], [], True),
     "the robot turns; another tracker does not": lambda draw: ([_turning(draw)], [], False),
     "the robot drives at the hand": lambda draw: ([stroke(1, draw(1.5, 4), draw(-2, 2), 0, 0.8)], [], False),
 }
@@ -79,18 +101,36 @@ def frames(shape: Array, paths: list[Array], rng: np.random.Generator, *, camera
         yield Frame(round(time_s * 1e9), (640, 480), hands=tuple(hands), camera_shift=(x, y), mirrored=True)
 
 
+def turning_past(colour: Array, room: Array, seconds: float) -> Iterator[Frame]:
+    """Pixels this time: the camera pans 300 pixels past a person who holds a hand still."""
+    wide = np.hstack([room, room[:, ::-1]])
+    wide[120:360, 330:650] = cv2.resize(colour, (320, 240), interpolation=cv2.INTER_AREA)
+    lefts = np.rint(300 * minimum_jerk((TIME_S[:130] - 0.7) / seconds)).astype(int)
+    for time_s, view in zip(TIME_S, scenes.with_noise(wide[:, left : left + 640] for left in lefts), strict=False):
+        yield Frame(round(time_s * 1e9), (640, 480), view)
+
+
 def main() -> None:
-    recognizer, rng = Recognizer(load_model(*sys.argv[1:])), np.random.default_rng(0)
-    hands = [(skeleton.normalise(clip.joints)[0], label) for clip, label in photos(data_root() / "poses")]
+    pipeline = Pipeline(load_model(*sys.argv[1:]))
+    rng = np.random.default_rng(0)
+    hands = []
+    for path in sorted(data_root().glob("poses/*.jpg")):
+        pipeline.reset()
+        pixels = list(map(pipeline.track, as_video(path)))[-1].hands[0].pixels * (-1, 1, 1)
+        hands.append((skeleton.describe(pixels).local, SENZ3D[int(path.stem[1:].split("_")[0]) - 1]))
     header(["Scene", "Trials", "Exactly right"])
     for name, make in SCENES.items():
         right = []
         for shape, label in hands * 2:
             paths, meant, camera_moves = make(rng.uniform)
             if not meant or label in ("open_palm", "pointing"):
-                events = replay(name, frames(shape, paths, rng, camera_moves=camera_moves), (), recognizer).events
+                events = replay(name, frames(shape, paths, rng, camera_moves=camera_moves), (), pipeline).events
                 right.append([event.label for event in events] == meant)
         row(name, len(right), share(right))
+    room = scenes.room(data_root(), (640, 480))
+    photos = map(scenes.read_colour, sorted(data_root().glob("poses/*.jpg"))[::2])
+    silent = [not replay("", turning_past(each, room, rng.uniform(0.7, 3.5)), (), pipeline).events for each in photos]
+    row("the robot turns, from pixels through our tracker", len(silent), share(silent))
 
 
 if __name__ == "__main__":

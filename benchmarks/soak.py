@@ -16,15 +16,12 @@ import numpy as np
 from common import header, row
 
 from gesture_recognition.core.problems import Problems
-from gesture_recognition.models.model import load_model
-from gesture_recognition.recognition.holds import PoseWatcher
-from gesture_recognition.recognition.pipeline import with_hands
-from gesture_recognition.recognition.recognizer import Recognizer
+from gesture_recognition.pipeline import Pipeline
+from gesture_recognition.simulation.camera import SyntheticCamera, choreograph
+from gesture_recognition.simulation.render import backdrop
 from gesture_recognition.sources.assembler import FrameAssembler
 from gesture_recognition.sources.bag_writer import bag_builder
 from gesture_recognition.sources.messages import HANDS
-from gesture_recognition.sources.synthetic.camera import SyntheticCamera, choreograph
-from gesture_recognition.sources.synthetic.render import backdrop
 
 PARTS = 5
 LABELS = ["swipe_right", "grab"]
@@ -35,9 +32,10 @@ def pipeline(count: int = 1_000_000) -> None:
     """Messages to events. A hand gestures for six seconds in every sixty, and gets a new id each time."""
     gesturing = list(SyntheticCamera(choreograph(LABELS), (320, 240)).frames())
     scene = gesturing + [replace(gesturing[0], colour=backdrop((320, 240)))] * (1800 - len(gesturing))
-    recognizer, assembler, build = Recognizer(load_model()), FrameAssembler(ROLES, Problems()), bag_builder()
-    watcher = PoseWatcher(recognizer.model)
-    frames = with_hands(
+    process = Pipeline().process
+    assembler = FrameAssembler(ROLES, Problems(), lazy=True)
+    build = bag_builder()
+    frames = (
         assembled
         for number, frame in enumerate(itertools.cycle(scene))
         for role, message in zip(
@@ -49,8 +47,7 @@ def pipeline(count: int = 1_000_000) -> None:
     for part in range(1, PARTS + 1):
         started_s, events = time.process_time(), 0
         for frame in itertools.islice(frames, count // PARTS):
-            events += len(recognizer.process(frame))
-            watcher.update(recognizer)
+            events += len(process(frame).gestures)
         memory_mb = int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
         row(
             part * count // PARTS,

@@ -1,34 +1,23 @@
 """CPU per frame in one process, beside MediaPipe Hands on the same frames. Needs MEDIAPIPE_PYTHON."""
 
 import os
-import subprocess
-import tempfile
 import time
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import scenes
-from common import data_root, header, peer_command, row
+from common import data_root, header, peer, row
 from streams import join
 
 from gesture_recognition.core.frames import Array, Frame
+from gesture_recognition.datasets import shrec
 from gesture_recognition.evaluation.speed import measure
 from gesture_recognition.models.model import load_model
 from gesture_recognition.models.runtime import PRECISION_VARIABLE
+from gesture_recognition.pipeline import Pipeline
 from gesture_recognition.preprocessing.inputs import Preprocessing
-from gesture_recognition.recognition.recognizer import Recognizer
 from gesture_recognition.tracking.tracker import HandTracker, TrackerSettings
-from gesture_recognition.training.datasets import shrec
-
-
-def peer(frames: Sequence[Frame], max_hands: int) -> tuple[float, Array]:
-    with tempfile.TemporaryDirectory() as folder:
-        np.save(f"{folder}/frames.npy", [frame.colour for frame in frames])
-        command, environment = peer_command(f"{folder}/frames.npy", str(max_hands), f"{folder}/result.npz")
-        subprocess.run(command, env=environment, check=True, capture_output=True)
-        with np.load(f"{folder}/result.npz") as result:
-            return float(result["ms"]), result["joints"]
 
 
 def agreement(tracked: Sequence[Frame], theirs: Array) -> tuple[str, str]:
@@ -49,29 +38,32 @@ def agreement(tracked: Sequence[Frame], theirs: Array) -> tuple[str, str]:
 
 def ours_ms(frames: Sequence[Frame], max_hands: int, precision: str) -> float:
     os.environ[PRECISION_VARIABLE] = precision
-    cost = measure(iter(frames), Recognizer(load_model()), max_hands)
+    cost = measure(iter(frames), Pipeline(tracker=TrackerSettings(max_hands=max_hands)))
     os.environ[PRECISION_VARIABLE] = ""
     return cost["tracker_ms"] + cost["recognizer_ms"]
 
 
 def compare(name: str, frames: Sequence[Frame], max_hands: int) -> None:
-    theirs_ms, joints = peer(frames, max_hands)
-    costs = (ours_ms(frames, max_hands, precision) for precision in ("", "f32"))
+    lite_ms, _ = peer([frame.colour for frame in frames], max_hands, 0)
+    full_ms, joints = peer([frame.colour for frame in frames], max_hands, 1)
+    costs = (ours_ms(frames, max_hands, precision) for precision in ("f32", ""))
     tracker = HandTracker(TrackerSettings(max_hands=max_hands))
-    cells = [f"{ms:.2f} ms ({theirs_ms / ms:.1f}×)" for ms in costs]
-    row(name, f"{theirs_ms:.1f} ms", *cells, *agreement(list(map(tracker.process, frames)), joints))
+    cells = [f"{ms:.2f} ms ({lite_ms / ms:.1f}×)" for ms in costs]
+    row(name, f"{lite_ms:.1f}; {full_ms:.1f} ms", *cells, *agreement(list(map(tracker.process, frames)), joints))
 
 
 def pipeline(root: Path) -> None:
-    header(["Scene", "MediaPipe", "Ours", "Ours without bfloat16", "Joint distance", "Only ours / only theirs"])
+    header(["Scene", "MediaPipe lite; full", "Ours", "With bfloat16", "Joint distance", "Only ours / only theirs"])
     one = scenes.one_hand(root)
     compare("Following one hand", scenes.as_frames(one), 1)
     compare("One hand, watching for a second", scenes.as_frames(one), 2)
     compare("Two hands", scenes.as_frames(scenes.two_hands(root)), 2)
     compare("Nobody there", scenes.as_frames(scenes.nobody(root)), 2)
     compare("Nobody, the camera turning", scenes.as_frames(scenes.nobody(root, 6)), 2)
+    compare("People moving about, no hand raised", scenes.as_frames(scenes.passers_by(root)), 2)
     for size, rate_hz in (((424, 240), 30), ((1280, 720), 30), ((640, 480), 15), ((640, 480), 90)):
         compare(f"One hand, watching; {size[0]}×{size[1]} at {rate_hz} Hz", scenes.as_frames(one, size, rate_hz), 2)
+    compare("A fast hand; 640×480 at 30 Hz", scenes.as_frames(scenes.fast_hand(root)), 1)
     compare("A fast hand coming and going; 320×240 at 10 Hz", scenes.as_frames(scenes.signer(root), (320, 240), 10), 2)
 
     photos = [Frame(0, (640, 480), scenes.read_colour(path)) for path in sorted((root / "poses").glob("*.jpg"))]
@@ -79,7 +71,11 @@ def pipeline(root: Path) -> None:
     for photo in photos:
         tracker.reset()
         tracked.append(tracker.process(photo))
-    print("\nPhotos: joint distance {}; only ours / only theirs {}".format(*agreement(tracked, peer(photos, 0)[1])))
+    print(
+        "\nPhotos: joint distance {}; only ours / only theirs {}".format(
+            *agreement(tracked, peer([p.colour for p in photos], 0, 1)[1])
+        )
+    )
     waits_ms = []
     for shots in (scenes.nobody(root), scenes.nobody(root, 6)):
         for count in range(30, 36):
@@ -114,7 +110,7 @@ def recognizers(root: Path) -> None:
     baseline_ms = eager_ms()
     header(["Recognizer alone, on SHREC'17 clips with depth", f"Per frame; eager PyTorch takes {baseline_ms:.1f} ms"])
     for name in ("default", "benchmark-14", "gvar-fusion-14"):
-        ms = measure(stream.frames(), Recognizer(load_model(name)))["recognizer_ms"]
+        ms = measure(stream.frames(), Pipeline(load_model(name)))["recognizer_ms"]
         row(name, f"{ms:.3f} ms ({baseline_ms / ms:.0f}×)")
 
 

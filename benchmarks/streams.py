@@ -10,11 +10,12 @@ import numpy as np
 from gesture_recognition.core.clips import Clip
 from gesture_recognition.core.frames import NS_PER_S, Array, Frame, Hand
 from gesture_recognition.core.truth import Truth
+from gesture_recognition.datasets.webcams import CUE_LEAD_S
 from gesture_recognition.preprocessing import depth
 from gesture_recognition.preprocessing.inputs import HAND_CROP
 from gesture_recognition.sources.landmarks import read_recording
-from gesture_recognition.training.datasets.webcams import CUE_LEAD_S
-from gesture_recognition.training.streams.stitching import bridge
+from gesture_recognition.sources.source import Source
+from gesture_recognition.training.streams.variation import bridge
 
 SIZE = (640, 480)
 
@@ -28,17 +29,34 @@ class Stream:
     joints: Array
     truths: Sequence[Truth] = ()
     crops: Sequence[Array | None] | None = None
+    size: tuple[int, int] = SIZE
 
     def frames(self) -> Iterator[Frame]:
         for index, (time_s, joints) in enumerate(zip(self.time_s, self.joints, strict=True)):
             seen = not np.isnan(joints[0, 0])
             depth_mm = None
             if self.crops is not None:
-                depth_mm = np.zeros(SIZE[::-1], np.uint16)
+                depth_mm = np.zeros(self.size[::-1], np.uint16)
                 if seen and (crop := self.crops[index]) is not None:
                     paste(depth_mm, crop, depth.hand_box(joints))
             hands = (Hand(0, joints.astype(np.float32)),) if seen else ()
-            yield Frame(round(time_s * NS_PER_S), SIZE, None, depth_mm, hands=hands, mirrored=True)
+            yield Frame(round(time_s * NS_PER_S), self.size, None, depth_mm, hands=hands, mirrored=True)
+
+
+@dataclass(frozen=True)
+class Video:
+    """Pixels, which go through our tracker."""
+
+    path: Path
+    truths: Sequence[Truth] = ()
+    mirrored: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.path.name
+
+    def frames(self) -> Iterator[Frame]:
+        return Source(self.path, self.mirrored).frames()
 
 
 def paste(image: Array, crop: Array, box: tuple[int, int, int, int]) -> None:

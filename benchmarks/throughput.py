@@ -8,9 +8,9 @@ import torch
 from common import data_root
 
 from gesture_recognition.core.labels import GESTURES
+from gesture_recognition.datasets import shrec
 from gesture_recognition.preprocessing.inputs import build_inputs
 from gesture_recognition.training.classification import clip_task, collate
-from gesture_recognition.training.datasets import shrec
 from gesture_recognition.training.loop import best_device, fit
 from gesture_recognition.training.recipe import load_recipe
 from gesture_recognition.training.trainer import build_network

@@ -8,10 +8,8 @@ from PIL import Image
 from gesture_recognition.core.frames import Array
 from gesture_recognition.core.labels import GESTURES
 from gesture_recognition.display.overlay import Overlay
-from gesture_recognition.models.model import load_model
-from gesture_recognition.recognition.pipeline import with_hands
-from gesture_recognition.recognition.recognizer import Recognizer
-from gesture_recognition.sources.synthetic.camera import SyntheticCamera, choreograph
+from gesture_recognition.pipeline import Pipeline
+from gesture_recognition.simulation.camera import SyntheticCamera, choreograph
 
 FOLDER = Path(__file__).parents[1] / "docs/pictures"
 RATE_HZ = 10
@@ -31,9 +29,10 @@ def main() -> None:
         frames = list(SyntheticCamera(choreograph([label]), rate_hz=RATE_HZ).frames())[4:]
         # As in a mirror, so that the reader can copy it.
         save(label, [frame.colour[:, 560:80:-1] for frame in frames if frame.colour is not None], (150, 150), 48)
-    recognizer, overlay = Recognizer(load_model()), Overlay()
-    frames = with_hands(SyntheticCamera(choreograph(["swipe_up", "grab", "swipe_v"])).frames())
-    pictures = [overlay.draw(frame, recognizer, recognizer.process(frame), ()) for frame in frames]
+    pipeline = Pipeline()
+    overlay = Overlay()
+    frames = SyntheticCamera(choreograph(["swipe_up", "grab", "swipe_v"])).frames()
+    pictures = [overlay.draw(pipeline.process(frame), pipeline) for frame in frames]
     save("demo", pictures[:: 30 // RATE_HZ], (480, 360), 128)
 
 

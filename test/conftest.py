@@ -1,6 +1,9 @@
 import json
 import os
 import signal
+import sys
+from contextlib import ExitStack, closing
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -12,6 +15,18 @@ from gesture_recognition.tracking.weights import PALM, network_file, networks_fo
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
+
+# Under launch_testing, one module that skips itself takes its whole folder along, so these are left out from here.
+_NEEDS = {"torch": ["training/test_networks.py", "training/test_augmentation.py"], "gesture_recognition.msg": ["nodes"]}
+collect_ignore = [path for module, paths in _NEEDS.items() if not find_spec(module) for path in paths]
+
+
+def pytest_report_header():
+    return [
+        f"left out, for lack of {module}: {', '.join(paths)}"
+        for module, paths in _NEEDS.items()
+        if not find_spec(module)
+    ]
 
 
 @pytest.fixture(scope="session")
@@ -68,3 +83,36 @@ def broker(tmp_path):
     running = Broker(tmp_path)
     yield running
     running.close()
+
+
+@pytest.fixture
+def camera(tmp_path):
+    """Starts a network camera that shows these RGB pictures over and over."""
+    from camera_support import CameraServer
+    from support import write_video
+
+    with ExitStack() as stack:
+        yield lambda scheme, pictures: stack.enter_context(
+            closing(CameraServer(scheme, write_video(tmp_path / "camera.mp4", pictures)))
+        )
+
+
+@pytest.fixture
+def running(tmp_path):
+    """Starts `gesture` in a process of its own."""
+    from common import Process
+
+    processes = []
+
+    def start(*arguments):
+        program = "import sys; from gesture_recognition.cli.main import main; sys.exit(main())"
+        command = [sys.executable, "-c", program, *map(str, arguments)]
+        processes.append(Process(command, tmp_path / f"gesture_{len(processes)}.log"))
+        return processes[-1]
+
+    yield start
+    for process in processes:
+        status = process.stop() if process.popen.poll() is None else 130
+        print(process.output)
+        assert status == 130
+        assert "Traceback" not in process.output

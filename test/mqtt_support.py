@@ -18,6 +18,11 @@ def free_port():
         return probe.getsockname()[1]
 
 
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
 class Broker:
     def __init__(self, folder):
         if not (shutil.which("mosquitto") and shutil.which("openssl")):
@@ -38,23 +43,18 @@ class Broker:
         self.start()
 
     def start(self):
-        self._process = subprocess.Popen(
+        self.process = subprocess.Popen(
             ["mosquitto", "-c", "mosquitto.conf"], cwd=self.folder, stderr=subprocess.DEVNULL
         )
-
-        def is_listening():
-            with socket.socket() as probe:
-                return probe.connect_ex(("127.0.0.1", self.port)) == 0
-
-        wait_for(is_listening)
+        wait_for(lambda: is_listening(self.port))
 
     def close(self):
         for client in self._clients:
             client.disconnect()
             client.loop_stop()
         self._clients.clear()
-        self._process.kill()
-        self._process.wait()
+        self.process.kill()
+        self.process.wait()
 
     def settings(self, **changes):
         return {

@@ -1,21 +1,24 @@
 """Synthetic streams and messages for the tests. They prove plumbing, never accuracy."""
 
 import functools
+import json
 import struct
+import urllib.request
 from dataclasses import replace
 from pathlib import Path
 
+import av
 import cv2
 import numpy as np
 
 from gesture_recognition.core.frames import Frame
-from gesture_recognition.recognition.recognizer import Recognizer
+from gesture_recognition.pipeline import Pipeline
 from gesture_recognition.recognition.settings import RecognizerSettings
+from gesture_recognition.simulation.camera import SyntheticCamera, choreograph
+from gesture_recognition.simulation.hand import Y, Z
+from gesture_recognition.simulation.motion import Motion, pose
 from gesture_recognition.sources.bag_files import standard_types
 from gesture_recognition.sources.bag_writer import bag_builder, frame_rows, write_messages
-from gesture_recognition.sources.synthetic.camera import SyntheticCamera, choreograph
-from gesture_recognition.sources.synthetic.hand import Y, Z
-from gesture_recognition.sources.synthetic.motion import Motion, pose
 
 ROOT = Path(__file__).parents[1]
 SMALL = (320, 240)
@@ -48,8 +51,8 @@ def changed(frames, change):
 
 
 def events_of(model, frames, **settings):
-    recognizer = Recognizer(model, RecognizerSettings(**settings))
-    return [event for frame in frames for event in recognizer.process(frame)]
+    pipeline = Pipeline(model, RecognizerSettings(**settings))
+    return [event for frame in frames for event in pipeline.process(frame, poses=False).gestures]
 
 
 def labels_of(model, frames, **settings):
@@ -68,6 +71,24 @@ def write_landmarks(path, frames, **arrays):
     np.savez(
         path, **{"landmarks": landmarks, "time": time_s, "image_size": (width, height), "mirrored": False} | arrays
     )
+    return path
+
+
+def ask(url, name, **values):
+    """As the page does."""
+    request = urllib.request.Request(url + name, json.dumps(values).encode(), {"Content-Type": "application/json"})
+    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as response:
+        return json.load(response)
+
+
+def write_video(path, pictures):
+    """At 20 Hz."""
+    with av.open(path, "w") as container:
+        stream = container.add_stream("h264", 20, {"preset": "ultrafast", "crf": "16"})
+        stream.codec_context.height, stream.codec_context.width = pictures[0].shape[:2]
+        for picture in pictures:
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "rgb24")))
+        container.mux(stream.encode())
     return path
 
 

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from support import ROOT, SMALL, changed, filmed, held, performed, raw_image, write_bag, write_landmarks
 
+from gesture_recognition.simulation.camera import SyntheticCamera, choreograph
 from gesture_recognition.sources.bag_writer import frame_rows, write_messages
-from gesture_recognition.sources.synthetic.camera import SyntheticCamera, choreograph
 
 LABELS = ["swipe_right", "grab"]
 
@@ -21,7 +21,7 @@ def test_a_video_is_recognised_and_a_selfie_needs_mirrored(gesture, tmp_path):
     video.release()
     events = gesture.json("recognize", tmp_path / "selfie.mp4", "--mirrored")
     assert [(event["label"], event["handedness"]) for event in events] == [(label, "right") for label in LABELS]
-    assert list(events[0]) == ["time", "start", "end", "label", "confidence", "handedness"]
+    assert list(events[0]) == ["time", "start", "end", "label", "confidence", "handedness", "position"]
     assert 0 <= events[0]["start"] < 1 < events[0]["end"] <= events[0]["time"] < 2
     assert gesture.json("recognize", tmp_path / "selfie.mp4")[0]["label"] == "swipe_left"
 

@@ -1,4 +1,5 @@
 import json
+import signal
 import time
 from contextlib import closing
 
@@ -6,13 +7,13 @@ import pytest
 from common import wait_for
 from mqtt_support import PASSWORD
 
-from gesture_recognition.consumers.home import PASSWORD_VARIABLE, HomeBridge, HomeSettings
+from gesture_recognition.consumers.mqtt import PASSWORD_VARIABLE, HomeBridge, HomeSettings
 
 CONFIG = "homeassistant/event/gestures/gesture/config"
 
 
 def bridge_to(broker, said=None, **changes):
-    bridge = HomeBridge(HomeSettings(**broker.settings(**changes)), ([] if said is None else said).append)
+    bridge = HomeBridge(HomeSettings(**broker.settings(**changes)), ([] if said is None else said).append, print)
     bridge.set_labels(["grab", "a/#+ 'label'"])
     return closing(bridge)
 
@@ -27,7 +28,7 @@ def test_gestures_are_announced_then_delivered_but_never_retained(broker):
         config = json.loads(wait_for(lambda: home.heard(CONFIG))[-1])
         assert config["event_types"] == ["grab", "a/#+ 'label'"]
         assert {"unique_id", "device", "availability_topic"} <= config.keys()
-        bridge.send("a/#+ 'label'", 0.9, "left")
+        bridge.send("gesture", {"event_type": "a/#+ 'label'"})
         assert json.loads(wait_for(lambda: home.heard(config["state_topic"]))[0])["event_type"] == "a/#+ 'label'"
         bridge.set_labels(["circle"])
         wait_for(lambda: "circle" in home.heard(CONFIG)[-1])
@@ -45,13 +46,13 @@ def test_nothing_old_is_delivered_after_the_broker_restarts(broker):
     with bridge_to(broker, said) as bridge:
         wait_for(lambda: home.heard(CONFIG))
         broker.close()
-        bridge.send("lost at once", 0.9, "")
+        bridge.send("gesture", {"event_type": "lost at once"})
         wait_for(lambda: said)
-        bridge.send("lost later", 0.9, "")
+        bridge.send("gesture", {"event_type": "lost later"})
         broker.start()
         home = broker.home_assistant()
         wait_for(lambda: home.heard(CONFIG))
-        bridge.send("grab", 0.9, "")
+        bridge.send("gesture", {"event_type": "grab"})
         assert wait_for(lambda: event_types(home)) == ["grab"]
 
 
@@ -79,3 +80,27 @@ def test_a_certificate_that_does_not_verify_is_refused(broker, fault):
     with bridge_to(broker, said := [], port=broker.tls_port, tls=True, **changes):
         assert "certificate" in wait_for(lambda: said)[0]
     assert home.heard("") == []
+
+
+def test_a_gesture_is_not_delivered_late_by_a_stalled_broker(broker, capsys):
+    home = broker.home_assistant()
+    with bridge_to(broker, said := []) as bridge:
+        wait_for(lambda: home.heard(CONFIG))
+        broker.process.send_signal(signal.SIGSTOP)
+        bridge.send("gesture", {"event_type": "late"})
+        time.sleep(1)
+        broker.process.send_signal(signal.SIGCONT)
+        assert "Dropped a gesture" in wait_for(lambda: said)[0]
+        bridge.send("gesture", {"event_type": "grab"})
+        assert wait_for(lambda: event_types(home)) == ["grab"]
+    assert json.loads(home.heard("gestures/gesture")[0])["time"] == pytest.approx(time.time(), abs=30)
+    assert "Connected to the broker" in capsys.readouterr().out
+
+
+def test_a_bridge_that_died_armed_is_not_armed_when_it_comes_back(broker):
+    home = broker.home_assistant()
+    home.publish("gesture_recognition/gestures/armed", "ON", retain=True)
+    wait_for(lambda: home.heard("armed"))
+    with bridge_to(broker):
+        wait_for(lambda: home.heard("availability"))
+    assert home.heard(("armed", "availability"))[:3] in (["ON", "OFF", "online"], ["ON", "OFF", "OFF"])

@@ -6,9 +6,10 @@ from hypothesis import strategies as st
 
 from gesture_recognition.core.frames import Event
 from gesture_recognition.core.truth import Truth
-from gesture_recognition.evaluation.replay import at_threshold, restricted
+from gesture_recognition.evaluation.replay import at_sensitivity, restricted
 from gesture_recognition.evaluation.statistics import edit_distance, proportion_interval, rate_interval
 from gesture_recognition.evaluation.streams import Replay, score_streams
+from gesture_recognition.models.description import Decision
 
 
 def event(label, start_s, end_s, confidence=1.0):
@@ -42,11 +43,11 @@ def test_an_event_must_cover_half_and_be_at_most_double_or_follow_its_cue(truth,
     assert score_streams([Replay("", [truth], [event("tap", start_s, end_s)], 9)])["correct"] == correct
 
 
-def test_another_threshold_is_applied_with_the_gate():
-    candidates = [event("swipe_left", 0, 1, 0.4), event("swipe_right", 1.1, 1.6, 0.8)]
+def test_another_sensitivity_is_applied_with_the_refractory_time():
+    candidates = [event("swipe_left", 0, 1, 0.4), event("swipe_right", 0.7, 1.2, 0.8)]
     result = Replay("", [], [], 2, candidates)
-    labels = ["swipe_left", "swipe_right"]
-    assert [at_threshold(result, threshold, labels).events for threshold in (0.3, 0.5)] == [[c] for c in candidates]
+    at = [at_sensitivity(result, Decision(threshold=0.5), value, ["swipe_left", "swipe_right"]) for value in (0.7, 0.5)]
+    assert [each.events for each in at] == [[candidate] for candidate in candidates]
 
 
 def test_events_during_gestures_that_we_lack_are_left_out():

@@ -21,7 +21,7 @@ def edit(folder, **changes):
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
-        (lambda folder: edit(folder, format=2), "Upgrade gesture_recognition"),
+        (lambda folder: edit(folder, format=3), "Upgrade gesture_recognition"),
         (lambda folder: edit(folder, labels=["one"]), "not those in its description"),
         (lambda folder: edit(folder, sha256={}), "lists no classifier.onnx"),
         (lambda folder: edit(folder, spoter="own"), "Did you mean 'spotter'"),
@@ -53,7 +53,7 @@ def test_the_shipped_weights_stay_under_25_mb():
 @pytest.mark.parametrize("name", NAMES)
 @pytest.mark.parametrize(("left_hand", "mirror_image_of"), [(False, "swipe_right"), (True, "swipe_left")])
 def test_a_swipe_to_the_persons_right_with_either_hand_is_swipe_right(name, left_hand, mirror_image_of):
-    from gesture_recognition.sources.synthetic.camera import SyntheticCamera, choreograph
+    from gesture_recognition.simulation.camera import SyntheticCamera, choreograph
 
     frames = list(SyntheticCamera(choreograph([mirror_image_of]), (320, 240), left_hand=left_hand).frames(hands=True))
     assert frames[-1].hands[0].pixels[0, 0] < frames[0].hands[0].pixels[0, 0], "an unmirrored camera sees it go left"
@@ -69,6 +69,13 @@ def test_the_shipped_models_keep_their_accuracy(gesture, data, name, least):
     (figures,) = gesture.json("evaluate", data / "shrec17", "--model", name)
     assert figures["clips"] == 840
     assert figures["accuracy"] >= least
+
+
+def test_a_released_taught_model_still_recognises_and_its_takes_still_teach(gesture, data, tmp_path):
+    gesture("train", data / "released/takes", "--base", data / "released/taught_model", "--output", tmp_path / "model")
+    for folder in (data / "released/taught_model", tmp_path / "model"):
+        events = gesture.json("recognize", data / "released/exam", "--model", folder)
+        assert [event["label"] for event in events] == ["circle", "swipe_up", "circle"]
 
 
 def test_recognition_loads_no_telemetry_and_no_pytorch_and_opens_no_socket(tmp_path):

@@ -1,6 +1,8 @@
 import json
 import os
+import re
 import shutil
+import signal
 import threading
 import time
 from dataclasses import replace
@@ -8,13 +10,10 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from urllib.parse import unquote
 
 import pytest
-from common import wait_for
-from support import ROOT, held, write_bag
-
-pytest.importorskip("gesture_recognition.msg", reason="the nodes need ROS and a built package")
-
 import yaml
-from std_srvs.srv import SetBool
+from common import wait_for
+from std_srvs.srv import SetBool, Trigger
+from support import ROOT, held, performed, write_bag
 
 from gesture_recognition.consumers.filling import fill
 from gesture_recognition.core.errors import SettingsError
@@ -49,24 +48,44 @@ def test_actions_need_the_wake_pose_the_same_hand_and_fresh_events(ros):
     assert goals[0].header.stamp.sec > 0
 
 
-@pytest.mark.parametrize("loss", ["hand", "camera", "recognizer", "commander"])
+@pytest.mark.parametrize("loss", ["hand", "camera", "recognizer", "commander", "terminal"])
 def test_the_robot_is_stopped_when_anything_goes_away(ros, loss):
     frames = held("one", seconds=3 if loss == "hand" else 20)
     frames += [replace(frame, stamp_ns=frame.stamp_ns + 3_700_000_000, hands=()) for frame in frames * (loss == "hand")]
-    teleop = {"stamped": True, "poses": {"pointing": {"forward_m_s": 9}}}
+    teleop = {"stamped": True, "max_hold_s": 60, "poses": {"pointing": {"forward_m_s": 9}}}
     processes = {"commander": ros.start("robot_commander", config=ALWAYS | {"teleop": teleop})}
     velocities = ros.listen("cmd_vel", "geometry_msgs/msg/TwistStamped")
     processes["recognizer"] = ros.start("gesture_recognizer")
     processes["camera"] = ros.start("camera_player", source=write_bag(ros.folder / "bag", frames))
     assert wait_for(lambda: velocities)[0].twist.linear.x == pytest.approx(0.25)
-    if loss == "commander":
-        processes[loss].stop()
+    if loss in ("commander", "terminal"):
+        assert processes["commander"].stop(signal.SIGINT if loss == "commander" else signal.SIGHUP) == 0
     elif loss != "hand":
         processes[loss].kill()
     wait_for(lambda: velocities[-1].twist.linear.x == 0, seconds=10)
     time.sleep(0.4)
     assert velocities[-1].twist.linear.x == 0
     # benchmarks/live.py times this; test_rules.py holds the time limit itself.
+
+
+def test_a_palm_cancels_what_the_example_commanded_and_everything_is_logged(ros):
+    commander = ros.start("robot_commander", config=yaml.safe_load((ROOT / "config/robot.yaml").read_text()))
+    ros.node.create_service(Trigger, "go_home", lambda *_: Trigger.Response(success=False, message="no map"))
+    cancels = ros.listen("cancel", "std_msgs/msg/Empty")
+    ros.start("gesture_recognizer")
+    wait_for(lambda: ros.node.count_publishers(ros.node.resolve_topic_name("raised_palm")))
+    time.sleep(1)
+    frames = performed("love_you", "victory", "love_you", "open_palm")
+    ros.play(frames, ros.connect(frames[0]), restamp=True)
+    assert len(wait_for(lambda: cancels)) == 1
+    lines = [
+        "Ignored love_you.*not armed",
+        "Armed by victory",
+        "Command: love_you",
+        "go_home refused: no map",
+        "Disarmed",
+    ]
+    assert re.search(".*".join(lines), commander.output, re.DOTALL)
 
 
 @pytest.mark.parametrize(

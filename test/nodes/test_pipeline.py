@@ -1,4 +1,6 @@
 import array
+import os
+import re
 import shutil
 import signal
 import time
@@ -6,25 +8,23 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from common import wait_for
-from support import ROOT, events_of, filmed, held, performed, write_bag
-
-pytest.importorskip("gesture_recognition.msg", reason="the nodes need ROS and a built package")
-
 import yaml
+from common import wait_for
 from geometry_msgs.msg import TransformStamped
 from graph import EXECUTABLES
+from mqtt_support import free_port
 from rcl_interfaces.srv import DescribeParameters, GetParameters, ListParameters
 from rclpy.parameter import parameter_value_to_python
 from rclpy.qos import qos_profile_sensor_data
 from std_srvs.srv import SetBool
+from support import ROOT, ask, events_of, filmed, held, performed, write_bag
 
 from gesture_recognition.core.frames import Intrinsics
 from gesture_recognition.nodes.interfaces import LATCHED, build
 from gesture_recognition.recognition.pipeline import with_hands
+from gesture_recognition.simulation.render import render
 from gesture_recognition.sources.messages import stamp_ns, to_ns
 from gesture_recognition.sources.source import Source
-from gesture_recognition.sources.synthetic.render import render
 
 LABELS = ["swipe_right", "grab"]
 
@@ -61,8 +61,8 @@ def test_pixels_over_dds_give_the_events_of_a_replay(ros, model, executables):
 def test_real_clips_over_dds_give_the_events_of_their_bag(ros, model, data):
     from streams import join
 
+    from gesture_recognition.datasets import shrec
     from gesture_recognition.preprocessing.inputs import Preprocessing
-    from gesture_recognition.training.datasets import shrec
 
     takes = shrec.read_index(data / "shrec17/test_gestures.txt")[439::140]
     stream = join("", [shrec.read_clip(take, 14, Preprocessing()) for take in takes], np.random.default_rng(0))
@@ -329,3 +329,68 @@ def test_ros2_launch_runs_the_launch_file(ros, source):
     else:
         assert process.popen.wait(60) == 0
     assert labels(wait_for(lambda: heard)) == ["grab"]
+
+
+def test_simulated_time_without_a_clock_and_depth_under_any_name_still_work(ros):
+    process = ros.start("fusion", use_sim_time="true")
+    heard = ros.gestures()
+    frames = filmed("grab")
+    publishers = ros.connect(frames[0], lambda topic: topic.replace("aligned_depth_to_color", "stereo"))
+    wait_for(lambda: ros.play(ros.from_now(frames[:3]), publishers) or "Taking depth" in process.output)
+    time.sleep(1)
+    ros.play(frames, publishers)
+    assert wait_for(lambda: heard)[0].position.z == pytest.approx(0.72, abs=0.05)
+
+
+def test_lost_frames_are_named_with_their_cure_and_diagnostics_are_not_ok(ros):
+    process = ros.start("fusion")
+    ros.gestures()
+    reports = ros.listen("/diagnostics", "diagnostic_msgs/msg/DiagnosticArray")
+    frames = filmed(*LABELS)
+    rng = np.random.default_rng(0)
+    publishers = ros.connect(frames[0], qos=qos_profile_sensor_data)
+    ros.play(
+        frames, publishers, change=lambda topic, message: None if "image" in topic and rng.random() < 0.55 else message
+    )
+    assert "config/fastdds.xml" in process.output
+    assert "enable_sync" not in process.output
+    assert any("lost on the way" in r.status[0].message and r.status[0].level == r.status[0].WARN for r in reports)
+
+
+@pytest.mark.skipif(not shutil.which("fast-discovery-server"), reason="Fast DDS's server comes with a full ROS install")
+def test_behind_a_discovery_server_the_nodes_find_the_camera(ros):
+    port = free_port()
+    server = ros.run("fast-discovery-server", "-i", "0", "-l", "127.0.0.1", "-p", str(port))
+    behind = os.environ | {
+        "ROS_DISCOVERY_SERVER": f"127.0.0.1:{port}",
+        "ROS_AUTOMATIC_DISCOVERY_RANGE": "SYSTEM_DEFAULT",
+    }
+    ros.start("camera_player", env=behind)
+    process = ros.start("fusion", env=behind)
+    wait_for(lambda: "Taking image" in process.output)
+    server.kill()
+
+
+def test_the_page_shows_who_is_armed_and_changes_the_nodes_parameters(ros):
+    from rcl_interfaces.srv import GetParameters
+
+    recognizer = ros.start("gesture_recognizer", view="127.0.0.1:0")
+    ros.start("robot_commander", config={})
+    url = wait_for(lambda: re.search(r"The page is at (\S+)\n", recognizer.output))[1]
+    assert "No frames" in ask(url, "state")["findings"]["problems"][0]
+    ask(url, "settings", sensitivity=0.25, gestures=["grab"])
+    assert (
+        ros.call("gesture_recognizer/get_parameters", GetParameters, names=["sensitivity"]).values[0].double_value
+        == 0.25
+    )
+    wait_for(lambda: ask(url, "state")["consumers"])
+    dials = ros.listen("dial", "gesture_recognition/msg/Dial")
+    frames = performed("victory", "ok")
+    ros.play(frames, ros.connect(frames[0]), restamp=True)
+    (robot,) = (state := ask(url, "state"))["consumers"]
+    assert (robot["name"], robot["armed"], robot["handedness"]) == ("robot", True, "right")
+    assert 0 < robot["remaining_s"] < 7
+    assert [entry["label"] for entry in state["journal"] if entry["kind"] == "pose"] == ["ok", "victory"]
+    assert dials[0].phase == dials[0].BEGAN
+    # Nobody watches any more, so the consumers stop reporting.
+    wait_for(lambda: not ros.node.count_subscribers(ros.node.resolve_topic_name("consumer_status")))

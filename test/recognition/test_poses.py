@@ -5,26 +5,18 @@ import numpy as np
 import pytest
 from support import held, performed
 
-from gesture_recognition.recognition.holds import Phase, PoseWatcher
-from gesture_recognition.recognition.pointing import Pointer
-from gesture_recognition.recognition.recognizer import Recognizer
-from gesture_recognition.sources.synthetic.hand import PITCH, ROLL, YAW
+from gesture_recognition.pipeline import Pipeline
+from gesture_recognition.recognition.holds import Phase
+from gesture_recognition.recognition.pointing import quaternion_along
+from gesture_recognition.simulation.hand import PITCH, ROLL, YAW
 
 
 def poses_of(model, frames):
-    recognizer, watcher, events = Recognizer(model), PoseWatcher(model), []
-    for frame in frames:
-        recognizer.process(frame)
-        events += watcher.update(recognizer)
-    return events
+    return [pose for result in map(Pipeline(model).process, frames) for pose in result.poses]
 
 
 def rays_of(model, frames):
-    recognizer, pointer, rays = Recognizer(model), Pointer(), []
-    for frame in frames:
-        recognizer.process(frame)
-        rays.append(pointer.update(frame, recognizer))
-    return rays
+    return [result.ray for result in map(Pipeline(model).process, frames)]
 
 
 @pytest.mark.parametrize("left_hand", [False, True])
@@ -76,7 +68,7 @@ def test_the_ray_runs_along_the_finger_and_is_steadier_than_it(model):
         for f in frames
     ]
     rays = rays_of(model, noisy)[20:]
-    x, y, z, w = rays[-1].quaternion
+    x, y, z, w = quaternion_along(rays[-1].direction).values()
     turn = cv2.Rodrigues(np.array([x, y, z]) / np.linalg.norm([x, y, z]) * 2 * np.arccos(w))[0]
     np.testing.assert_allclose(turn[:, 0], finger / np.linalg.norm(finger), atol=0.05)
     np.testing.assert_allclose(rays[-1].origin_m, frames[0].hands[0].points_m[8], atol=0.005)
@@ -84,6 +76,18 @@ def test_the_ray_runs_along_the_finger_and_is_steadier_than_it(model):
     assert np.std([ray.direction for ray in rays], axis=0).sum() < np.std(unsmoothed, axis=0).sum() / 2
 
 
-def test_there_is_no_ray_without_pointing_or_without_depth(model):
+def test_there_is_no_ray_without_pointing_and_only_a_direction_without_depth(model):
     blind = [replace(f, hands=(replace(f.hands[0], points_m=np.full((21, 3), np.nan)),)) for f in held("one")]
-    assert not any(rays_of(model, held("open")) + rays_of(model, blind))
+    assert not any(rays_of(model, held("open")))
+    ray = rays_of(model, blind)[-1]
+    assert (ray.is_placed, ray.direction[1]) == (False, pytest.approx(-1, abs=0.05))
+
+
+@pytest.mark.parametrize(("shape", "angles"), [("open", {ROLL: 180}), ("claw", {PITCH: 100}), ("fist", {PITCH: 150})])
+def test_a_hand_at_ease_has_no_pose(model, shape, angles):
+    assert poses_of(model, held(shape, angles=angles)) == []
+
+
+def test_a_wrong_skeleton_is_looked_at_afresh(gesture, data):
+    labels = [pose["label"] for pose in gesture.json("recognize", data / "cases/thumb_up.mp4", "--poses")]
+    assert set(labels) - {"fist"} == {"thumb_up"}

@@ -4,16 +4,17 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import changed, events_of, filmed, held, labels_of, performed
+from support import changed, events_of, held, labels_of, performed
 
 from gesture_recognition.core.errors import SettingsError
 from gesture_recognition.core.labels import GESTURES
-from gesture_recognition.recognition.buffer import to_clip
+from gesture_recognition.models.model import load_model
+from gesture_recognition.recognition.history import MAX_HISTORIES
 from gesture_recognition.recognition.recognizer import Recognizer
 from gesture_recognition.recognition.settings import RecognizerSettings
-from gesture_recognition.sources.synthetic.camera import SyntheticCamera, choreograph
-from gesture_recognition.sources.synthetic.hand import X, Y
-from gesture_recognition.sources.synthetic.motion import pose
+from gesture_recognition.simulation.camera import SyntheticCamera, choreograph
+from gesture_recognition.simulation.hand import X, Y, Z
+from gesture_recognition.simulation.motion import Motion, pose
 
 SOME = ["swipe_right", "swipe_up", "grab", "rotate_cw"]
 
@@ -59,8 +60,11 @@ def test_a_turned_camera_is_one_setting(model, turns):
 
 
 def test_the_return_stroke_is_silent_and_a_second_swipe_is_not(model):
-    back, again = (pose(None, {X: -0.29}), 0.6), (pose(None, {X: 0.29}), 0.45)
+    back = (pose(None, {X: -0.29}), 0.55)
+    again = (pose(None, {X: 0.29}), 0.45)
+    assert labels_of(model, then("swipe_right", (pose(), 2.5), back)) == ["swipe_right", "swipe_left"], "it is a swipe"
     assert labels_of(model, then("swipe_right", back)) == ["swipe_right"]
+    assert labels_of(model, then("swipe_right", (pose(), 0.7), back)) == ["swipe_right"]
     assert labels_of(model, then("swipe_right", back, (pose(), 0.15), again)) == ["swipe_right"] * 2
 
 
@@ -71,13 +75,42 @@ def test_an_unwanted_gesture_is_silent_and_so_is_its_return(model):
         Recognizer(model, RecognizerSettings(gestures=["swipe_lft"]))
 
 
-def test_a_hand_entering_or_leaving_is_silent(model):
-    frames = then("grab", (pose(), 2), (pose(None, {Y: 0.6}), 1))[80:]
-    leaving = [replace(f, hands=f.hands if f.hands[0].pixels[0, 1] < 480 else ()) for f in frames]
+@pytest.mark.parametrize(("way", "label"), [({X: 0.5}, "swipe_right"), ({Y: 0.36}, "swipe_down")])
+def test_a_stroke_is_a_swipe_in_view_and_nothing_if_the_hand_only_enters_or_leaves(model, way, label):
+    def seen(start):
+        motion = Motion(pose("open", {Y: 0.08, Z: 0.7}) + start)
+        motion.wait(1)
+        motion.move(pose(None, way), 0.7)
+        motion.wait(1)
+        frames = SyntheticCamera(motion).frames(images=False, hands=True)
+        return [
+            f if f.hands[0].pixels[9, 0] > 0 and f.hands[0].pixels[9, 1] < 480 else replace(f, hands=()) for f in frames
+        ]
+
+    leaving = seen(pose())
     entering = [replace(f, hands=other.hands) for f, other in zip(leaving, reversed(leaving), strict=True)]
-    assert leaving[0].hands
-    assert not leaving[-1].hands
+    assert (len(leaving[0].hands), len(leaving[-1].hands)) == (1, 0)
     assert labels_of(model, leaving) == labels_of(model, entering) == []
+    assert labels_of(model, seen(-0.55 * pose(None, way))) == [label]
+
+
+@pytest.mark.parametrize("name", ["gvar-fusion-28", "benchmark-28"])
+def test_models_of_28_classes_drop_return_strokes_too(name):
+    frames = then("swipe_right", (pose(None, {X: -0.29}), 0.55))
+    assert len(labels_of(load_model(name), frames)) == 1
+
+
+def test_a_fist_that_opens_and_then_grabs_gives_the_grab(model):
+    motion = Motion(pose("fist", {Y: 0.08, Z: 0.7}))
+    for shape, wait_s in (("open", 1), ("fist", 0.6)):
+        motion.wait(wait_s)
+        motion.move(pose(shape) - pose("fist" if shape == "open" else "open"), 0.3)
+    motion.wait(1)
+    assert labels_of(model, SyntheticCamera(motion).frames(images=False, hands=True))[-1:] == ["grab"]
+
+
+def test_a_circle_is_no_swipe(model):
+    assert labels_of(model, performed("circle")) == []
 
 
 def test_a_still_second_hand_changes_nothing_and_crossing_hands_are_silent(model):
@@ -122,15 +155,38 @@ def test_a_jump_of_the_camera_is_not_a_movement_of_the_hand(model, fault):
 
 @settings(max_examples=15)
 @given(st.lists(st.tuples(st.integers(-(10**8), 2 * 10**8), st.integers(0, 40), st.floats(0, 50)), max_size=120))
-def test_any_stream_of_hands_keeps_memory_bounded_and_events_sane(model, steps):
-    recognizer, frame = Recognizer(model), held("open")[0]
+def test_any_stream_of_hands_keeps_memory_bounded_and_a_later_gesture_sane(model, steps):
+    recognizer = Recognizer(model)
+    frame = held("open")[0]
+    events = []
     for jump_ns, hand_id, scale in steps:
         hand = replace(frame.hands[0], id=hand_id)
         frame = replace(frame, stamp_ns=frame.stamp_ns + jump_ns)
-        for event in recognizer.process(replace(frame, hands=(replace(hand, pixels=hand.pixels * scale),))):
-            assert 0 <= event.confidence <= 1
-            assert event.start_ns <= event.end_ns <= event.stamp_ns
-        assert len(recognizer.tracks) <= 24
+        events += recognizer.process(replace(frame, hands=(replace(hand, pixels=hand.pixels * scale),)))
+        assert len(list(recognizer.histories)) <= MAX_HISTORIES
+    for later in performed("grab"):
+        hands = (replace(later.hands[0], id=41),)
+        events += recognizer.process(replace(later, stamp_ns=frame.stamp_ns + later.stamp_ns, hands=hands))
+    assert (events[-1].label, events[-1].hand_id) == ("grab", 41)
+    assert all(0 <= e.confidence <= 1 and e.start_ns <= e.end_ns <= e.stamp_ns for e in events)
+
+
+def test_a_false_detection_with_ever_new_ids_does_not_evict_the_real_hand(model):
+    ghost = changed(held("fist")[:1], lambda pixels: pixels + np.array([250, -150, 0]))[0].hands[0]
+    frames = [replace(f, hands=(*f.hands, replace(ghost, id=100 + n))) for n, f in enumerate(performed("swipe_x"))]
+    assert [(event.label, event.hand_id) for event in events_of(model, frames)] == [("swipe_x", 0)]
+
+
+@pytest.mark.parametrize(("slip_s", "frames"), [(-0.04, 1), (-1, 1), (-1, 12), (-1, 500)])
+def test_stamps_that_slip_in_the_middle_of_a_gesture_do_not_cost_it(model, slip_s, frames):
+    clean = performed("grab", "swipe_x")
+    first = len(clean) - 55
+    slipped = [
+        replace(f, stamp_ns=f.stamp_ns + int(slip_s * 1e9) * (first <= n < first + frames)) for n, f in enumerate(clean)
+    ]
+    events = events_of(model, slipped)
+    assert [event.label for event in events] == ["grab", "swipe_x"]
+    assert events[-1].stamp_ns in {frame.stamp_ns for frame in slipped}
 
 
 def test_a_hand_that_moved_while_the_camera_stalled_made_no_swipe(model):
@@ -138,17 +194,9 @@ def test_a_hand_that_moved_while_the_camera_stalled_made_no_swipe(model):
     assert labels_of(model, frames[:40] + changed(frames[58:], lambda pixels: pixels + np.array([200, 0, 0]))) == []
 
 
-def test_a_few_frames_without_depth_do_not_cost_a_window_all_of_it(model):
-    recognizer = Recognizer(model)
-    for index, frame in enumerate(filmed("grab", hands=True)[:20]):
-        recognizer.process(frame if index % 5 else replace(frame, depth_mm=None))
-    crops = to_clip(list(recognizer.tracks[0].buffer.samples)).images["hand_crop"]
-    assert crops.any(axis=(1, 2)).tolist() == [True] * 20
-
-
-def test_a_gesture_out_of_restless_movement_is_doubted(model):
+def test_a_gesture_is_found_one_second_after_swaying(model):
     frames = held("open", seconds=3.5)
-    swaying = [changed([f], lambda p, n=n: p + np.array([45 * np.sin(n / 6), 0, 0]))[0] for n, f in enumerate(frames)]
-    grab = [replace(frame, stamp_ns=frame.stamp_ns + 3_700_000_000) for frame in performed("grab")[15:]]
-    calm, restless = (events_of(model, before + grab, sensitivity=1, gestures=["grab"]) for before in (frames, swaying))
-    assert restless[0].confidence < calm[0].confidence - 0.05
+    sway = np.sin(np.arange(len(frames)) / 6) * np.interp(np.arange(len(frames)), [100, 120], [45, 0])
+    swaying = [changed([f], lambda p, x=x: p + np.array([x, 0, 0]))[0] for f, x in zip(frames, sway, strict=True)]
+    grab = [replace(frame, stamp_ns=frame.stamp_ns + len(frames) * 33_333_333) for frame in performed("grab")]
+    assert labels_of(model, swaying + grab) == ["grab"]

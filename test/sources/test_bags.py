@@ -12,14 +12,17 @@ from support import SMALL, build, compressed_depth, compressed_image, filmed, pe
 
 from gesture_recognition.core.frames import Intrinsics
 from gesture_recognition.core.problems import Problems
+from gesture_recognition.preprocessing.depth import hand_box
+from gesture_recognition.simulation.camera import FRAME_ID
+from gesture_recognition.simulation.hand import film
+from gesture_recognition.simulation.render import backdrop, render
 from gesture_recognition.sources import bag_files
 from gesture_recognition.sources.assembler import FrameAssembler
 from gesture_recognition.sources.bag_files import standard_types
 from gesture_recognition.sources.bag_writer import frame_rows, write_messages
+from gesture_recognition.sources.registration import Registration
 from gesture_recognition.sources.salvage import salvage
 from gesture_recognition.sources.source import Source
-from gesture_recognition.sources.synthetic.camera import FRAME_ID
-from gesture_recognition.sources.synthetic.render import backdrop, render
 
 LABELS = ["swipe_right", "grab"]
 
@@ -252,3 +255,18 @@ def test_a_file_that_is_no_recording_gets_a_clear_error(tmp_path, gesture, name)
     path = tmp_path / name
     path.mkdir() if name == "folder" else path.write_text("hello")
     assert name in gesture("recognize", path, status=2)
+
+
+@pytest.mark.parametrize("metres", [0.4, 1.5])
+def test_depth_registered_around_a_hand_agrees_with_the_whole_image(metres):
+    frame = filmed("grab", hands=True)[0]
+    wide = Intrinsics(200.0, 200.0, 159.5, 119.5)
+    points_m = frame.hands[0].points_m + np.array([0, 0, metres - 0.75])
+    to_colour = np.eye(4)
+    to_colour[0, 3] = 0.05
+    depth_mm = render([points_m - (0.05, 0, 0)], wide, frame.colour)[1]
+    left, top, right, bottom = box = hand_box(film(points_m, frame.intrinsics))
+    registration = Registration(wide, to_colour, frame.intrinsics, frame.size)
+    part, whole = (registration.register(depth_mm, boxes).astype(int) for boxes in ([box], None))
+    assert np.mean(np.abs(part - whole)[top:bottom, left:right] < 30) > 0.8
+    assert np.count_nonzero(part) <= (right - left) * (bottom - top)

@@ -62,7 +62,9 @@ def test_a_stalled_stream_is_reported_once_and_pairs_again(pair):
     assert [numbers[0] for numbers in sets] == list(range(65))
     assert sets[-3:] == [(62, 62), (63, 63), (64, 64)]
     assert len(said) == 1
-    assert "enable_sync" in said[0]
+    assert "stalled" in said[0]
+    assert "enable_sync" not in said[0]
+    assert "enable_sync" in pair(both(range(20), 100))[1][0]
 
 
 def test_one_stamp_far_ahead_does_not_stall_what_follows(pair):
@@ -73,3 +75,11 @@ def test_stamps_that_never_change_are_dropped_with_the_reason(pair):
     sets, said = pair(both([0] * 10))
     assert sets == [(0, 0)]
     assert "stuck at 0.000" in said[0]
+
+
+@pytest.mark.parametrize("stray", [4.8, -25, 36, -1000])
+def test_a_stray_stamp_is_only_a_lost_frame(pair, stray):
+    numbers = [1000 + n for n in (1, 2, 3, 4, 5, stray, 7, 8, 9)]
+    sets, said = pair(both(numbers))
+    assert sets == [(n, n) for n in numbers if n != 1000 + stray]
+    assert "out of line" in said[0]

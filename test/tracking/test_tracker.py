@@ -8,7 +8,7 @@ from support import SMALL, filmed, labels_of
 from gesture_recognition.core.errors import ModelError
 from gesture_recognition.core.frames import Frame, Intrinsics
 from gesture_recognition.preprocessing.skeleton import palm_centre, palm_size
-from gesture_recognition.sources.synthetic.render import backdrop, render
+from gesture_recognition.simulation.render import backdrop, render
 from gesture_recognition.tracking import weights
 from gesture_recognition.tracking.metric import metric_joints
 from gesture_recognition.tracking.networks import Landmarker, PalmDetector
@@ -68,9 +68,12 @@ def test_a_hand_hidden_mid_swipe_keeps_its_id_and_its_gesture(tracker, model):
 
 def test_an_empty_room_is_rarely_searched_yet_a_new_hand_is_found_in_three_frames(tracker, monkeypatch):
     searches, frame = calls_of(monkeypatch, PalmDetector, "find"), filmed("grab")[0]
-    found = track(tracker, still(frame, 61, colour=backdrop(SMALL)) + still(frame, 64)[61:])
-    assert len(searches) <= 3
-    assert found[-1].hands
+    empty = still(frame, 121, colour=backdrop(SMALL))
+    track(tracker, empty[:61])
+    searches.clear()
+    track(tracker, empty[61:])
+    assert len(searches) <= 7
+    assert track(tracker, still(frame, 124)[121:])[-1].hands
 
 
 def test_a_still_hand_is_rarely_looked_at(tracker, monkeypatch):
@@ -79,14 +82,61 @@ def test_a_still_hand_is_rarely_looked_at(tracker, monkeypatch):
     assert len(looks) <= 10
 
 
-def test_a_turning_camera_makes_no_swipe_of_a_still_hand(tracker, model):
+@pytest.mark.parametrize("last", [40, 70])
+def test_a_turning_camera_makes_no_swipe_of_a_still_hand(tracker, model, last):
     frame = filmed("grab")[0]
-    shifts = np.interp(np.arange(75), [25, 40], [-55, 55]).astype(int)
+    shifts = np.interp(np.arange(75), [25, last], [-55, 55]).astype(int)
     frames = [replace(f, colour=np.roll(f.colour, s, axis=1)) for f, s in zip(still(frame, 75), shifts, strict=True)]
     found = track(tracker, [replace(f, depth_mm=None) for f in frames])
     assert sum(f.camera_shift[0] for f in found) == pytest.approx(110, rel=0.15)
     assert labels_of(model, found) == []
+    assert labels_of(model, [replace(f, camera_shift=(0, 0)) for f in found]) == ["swipe_left"]
     assert not any(any(f.camera_shift) for f in track(tracker, filmed("swipe_right")))
+
+
+def in_a_room(frame, places_m, size=(640, 480)):
+    """The frame's hand at each of these places, half a metre before a wall."""
+    camera = Intrinsics(615.0, 615.0, size[0] / 2, size[1] / 2)
+    upright = frame.hands[0].points_m - palm_centre(frame.hands[0].points_m)
+    hands = [upright + place for place in places_m]
+    colour, depth_mm = render(hands, camera, backdrop(size))
+    depth_mm[depth_mm == depth_mm.max()] = 1000 * max((z for _, _, z in places_m), default=2) + 500
+    return replace(frame, size=size, colour=colour, depth_mm=depth_mm, intrinsics=camera)
+
+
+def one_after_another(*scenes):
+    frames = [frame for frame, count in scenes for _ in range(count)]
+    return [replace(frame, stamp_ns=n * 33_333_333) for n, frame in enumerate(frames)]
+
+
+def test_a_hand_across_the_room_is_found_in_half_a_second_and_not_put_on_the_wall(tracker):
+    frame = filmed("grab", hands=True)[0]
+    found = track(tracker, one_after_another((in_a_room(frame, []), 30), (in_a_room(frame, [(0.7, -0.3, 2.7)]), 15)))
+    np.testing.assert_allclose(palm_centre(found[-1].hands[0].points_m), (0.7, -0.3, 2.7), atol=0.06)
+
+
+def test_a_far_hand_that_was_there_from_the_start_is_found_in_the_end(tracker):
+    assert track(tracker, still(in_a_room(filmed("grab", hands=True)[0], [(-0.6, -0.2, 2.7)]), 150))[-1].hands
+
+
+def test_resting_hands_make_room_for_a_raised_one(tracker):
+    frame = filmed("grab", hands=True)[0]
+    places_m = [(-0.3, 0.1, 0.9), (0.3, 0.1, 0.9), (0, -0.1, 0.9)]
+    found = track(tracker, one_after_another((in_a_room(frame, places_m[:2]), 70), (in_a_room(frame, places_m), 8)))
+    assert len(found[69].hands) == 2
+    assert any(abs(palm_centre(hand.points_m)[0]) < 0.05 for hand in found[-1].hands)
+
+
+def test_a_second_hand_is_found_soon_enough_to_stop_a_robot(tracker):
+    frame = filmed("grab", hands=True)[0]
+    places_m = [(-0.3, 0, 0.9), (0.5, -0.1, 1.6)]
+    found = track(tracker, one_after_another((in_a_room(frame, places_m[:1]), 40), (in_a_room(frame, places_m), 5)))
+    assert len(found[-1].hands) == 2
+
+
+def test_a_hand_is_found_in_the_dark(tracker):
+    frame = filmed("grab")[0]
+    assert tracker.process(replace(frame, colour=cv2.convertScaleAbs(frame.colour, alpha=0.05))).hands
 
 
 def test_joints_in_holes_or_on_the_wall_take_the_hands_depth():
@@ -115,6 +165,7 @@ def test_a_real_hand_with_depth_has_a_human_size(tracker, data, model):
     points_m = np.array([frame.hands[0].points_m for frame in frames])
     assert ((palm_size(points_m) > 0.06) & (palm_size(points_m) < 0.12)).all()
     assert np.ptp(palm_centre(points_m)[:, 2]) < 0.1
+    assert "expand" in labels_of(model, frames)
     assert set(labels_of(model, frames)) <= {"grab", "expand"}
 
 

@@ -1,9 +1,7 @@
 import numpy as np
-import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
-
-torch = pytest.importorskip("torch", reason="training needs PyTorch")
 
 from gesture_recognition.core.clips import Clip
 from gesture_recognition.preprocessing.inputs import HAND_CROP, SCENE_COLOUR, Preprocessing, build_inputs

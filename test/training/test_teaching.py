@@ -1,16 +1,18 @@
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
-from support import held, labels_of, performed, write_bag, write_landmarks
+from support import changed, held, labels_of, performed, write_bag, write_landmarks
 
 from gesture_recognition.core.labels import GESTURES
+from gesture_recognition.datasets.recorded import read_takes
+from gesture_recognition.models import folder
 from gesture_recognition.models.model import load_model
-from gesture_recognition.sources.synthetic.camera import SyntheticCamera, choreograph
-from gesture_recognition.sources.synthetic.hand import X
-from gesture_recognition.sources.synthetic.motion import Motion, pose
-from gesture_recognition.sources.synthetic.styles import Chooser
-from gesture_recognition.training.datasets.recorded import read_takes
+from gesture_recognition.simulation.camera import SyntheticCamera, choreograph
+from gesture_recognition.simulation.hand import X
+from gesture_recognition.simulation.motion import Motion, pose
+from gesture_recognition.simulation.styles import Chooser
 
 
 def circles(count, seed):
@@ -111,3 +113,142 @@ def test_an_interrupted_recording_keeps_its_finished_takes(takes, gesture, tmp_p
     monkeypatch.setattr(np, "savez_compressed", interrupt_the_third)
     gesture("record", "circle", "--from", tmp_path / "bag", "--output", takes, status=130)
     assert len(read_takes(takes)) == len(list(takes.iterdir())) == 2
+
+
+def test_takes_are_added_in_place_listed_and_forgotten(takes, gesture, tmp_path):
+    model = tmp_path / "model"
+    gesture("train", takes, "--output", model)
+    gesture(
+        "record",
+        "circle",
+        "--takes",
+        2,
+        "--from",
+        write_bag(tmp_path / "b", circles(2, 3)),
+        "--output",
+        tmp_path / "more",
+    )
+    gesture(
+        "record", "beak", "--pose", "--from", write_bag(tmp_path / "c", held("beak")), "--output", tmp_path / "more"
+    )
+    for _ in range(2):
+        assert "'circle' from 7 takes" in gesture("train", tmp_path / "more", "--update", model)
+    assert gesture("taught", model).split() == ["circle", "gesture", "7", "examples", "beak", "pose", "1", "examples"]
+    assert "Did you mean 'circle'" in gesture("taught", model, "--forget", "circel", status=2)
+    assert "circle" not in gesture("taught", model, "--forget", "circle")
+    assert labels_of(load_model(str(model)), performed("circle", "grab")) == ["grab"]
+    assert len(list(model.glob("taught*"))) == 1
+    assert "is shipped" in gesture("train", takes, "--update", "default", status=2)
+
+
+@pytest.mark.parametrize("written", [0, 1])
+def test_an_interrupted_update_leaves_the_old_model_whole(takes, gesture, tmp_path, monkeypatch, written):
+    gesture("train", takes, "--output", tmp_path / "model")
+    gesture("record", "beak", "--pose", "--from", write_bag(tmp_path / "c", held("beak")), "--output", takes)
+    atomic, allowed = folder.atomic, [True] * written
+
+    def interrupted(path):
+        if not allowed:
+            raise KeyboardInterrupt
+        return allowed.pop() and atomic(path)
+
+    monkeypatch.setattr(folder, "atomic", interrupted)
+    gesture("train", takes, "--update", tmp_path / "model", status=130)
+    assert gesture("taught", tmp_path / "model").split() == ["circle", "gesture", "5", "examples"]
+
+
+def test_a_gesture_whose_takes_differ_is_called_poor_with_what_to_do(takes, gesture, tmp_path):
+    for label in ("shake", "swipe_x", "rotate_cw"):
+        gesture(
+            "record",
+            "odd",
+            "--whole",
+            "--from",
+            write_landmarks(tmp_path / "a.npz", performed(label)),
+            "--output",
+            takes,
+        )
+    output = gesture("train", takes, "--output", tmp_path / "model")
+    assert "'odd' is poor, because its takes differ. Add five more" in output
+    assert "'circle' is poor" not in output
+
+
+def test_a_taught_model_is_scored_on_a_folder_of_takes(takes, gesture, tmp_path, caplog):
+    gesture("train", takes, "--output", tmp_path / "model")
+    gesture(
+        "record",
+        "circle",
+        "--takes",
+        3,
+        "--from",
+        write_bag(tmp_path / "b", circles(3, 3)),
+        "--output",
+        tmp_path / "later",
+    )
+    gesture(
+        "record",
+        "circle",
+        "--whole",
+        "--from",
+        write_bag(tmp_path / "c", performed("grab")),
+        "--output",
+        tmp_path / "later",
+    )
+    (figures,) = gesture.json("evaluate", tmp_path / "later", "--model", tmp_path / "model")
+    assert (figures["accuracy"], figures["clips"], caplog.text) == (0.75, 4, "")
+    gesture("evaluate", takes, "--model", tmp_path / "model")
+    assert "was taught 5 of these" in caplog.text
+
+
+def shrunk(frames, share):
+    start = frames[0].hands[0].pixels
+    return changed(frames, lambda pixels: start + (pixels - start) * share)
+
+
+def test_practice_tells_the_detection_rate_keeps_depth_and_learns_a_gesture_that_was_missed(gesture, tmp_path, model):
+    share = next(n / 20 for n in range(20, 0, -1) if not labels_of(model, shrunk(performed("swipe_left"), n / 20)))
+    camera = SyntheticCamera(choreograph(["swipe_left"]))
+    own = shrunk(performed("swipe_left"), share)
+    write_bag(tmp_path / "small", own, camera.truths())
+    gesture("simulate", tmp_path / "filmed", "grab")
+    output = gesture("practice", tmp_path / "small", tmp_path / "filmed", "--output", tmp_path / "mine")
+    assert "It found 1 of your 2 gestures (50%).\nswipe_left gave nothing (1×)." in output
+    assert "hand_crop" in read_takes(tmp_path / "mine_takes")[0].clip.images
+    mine = load_model(str(tmp_path / "mine"))
+    assert labels_of(mine, own) == ["swipe_left"]
+    assert all(labels_of(mine, performed(label)) == [label] for label in ("swipe_left", "grab", "swipe_right"))
+
+
+@pytest.mark.parametrize("label", ["swipe_left", "back"])
+@pytest.mark.parametrize("gap_s", [0.3, 1.3])
+def test_a_still_hand_that_reappears_elsewhere_is_no_taught_gesture(gesture, tmp_path, label, gap_s):
+    swipe = performed("swipe_left")
+    gesture("record", label, "--whole", "--from", write_bag(tmp_path / "bag", swipe), "--output", tmp_path / "takes")
+    gesture("train", tmp_path / "takes", "--output", tmp_path / "model")
+    taught = load_model(str(tmp_path / "model"))
+    assert labels_of(taught, swipe) == [label]
+    frames = swipe[:20] + [replace(swipe[0], hands=())] * round(gap_s * 30) + swipe[-20:] * 3
+    frames = [replace(frame, stamp_ns=number * 10**9 // 30) for number, frame in enumerate(frames)]
+    assert labels_of(taught, frames) == labels_of(load_model(), frames)
+
+
+def test_cued_practice_asks_for_each_gesture_and_keeps_what_was_made(model, tmp_path):
+    from gesture_recognition.pipeline import Pipeline
+    from gesture_recognition.teaching.drills import CuedPractice
+    from gesture_recognition.teaching.session import Session
+
+    pipeline = Pipeline(model)
+    drill = CuedPractice(Session(tmp_path, "me", pipeline.settings, print), ["grab", "swipe_up"], 2)
+    countdowns, queue, cue, made = [], [], None, {label: performed(label) for label in ("grab", "swipe_up")}
+    for number in range(1000):
+        frame = queue.pop(0) if queue else made[cue.label if cue else "grab"][number % 10]
+        prompt = drill.see(pipeline.process(replace(frame, stamp_ns=number * 10**9 // 30)))
+        if prompt is None:
+            break
+        if prompt != cue:
+            countdowns.append(prompt.countdown)
+            queue = [] if prompt.countdown else made[prompt.label][20:] + made[prompt.label][-10:] * 9
+        cue = prompt
+    assert countdowns == [3, 2, 1, 0] * 4
+    assert drill.practice.summary() == ["It found 4 of your 4 gestures (100%)."]
+    assert [take.clip.label for take in read_takes(tmp_path)] == ["grab", "grab", "swipe_up", "swipe_up"]

@@ -1,16 +1,20 @@
+import itertools
 import json
 
 import cv2
 import numpy as np
 import pytest
-from support import filmed, performed, write_bag
+from support import SMALL, performed, write_bag
 
 from gesture_recognition.core.labels import GESTURES
+from gesture_recognition.datasets import chalearn, shrec, webcams
 from gesture_recognition.models.folder import read_model
 from gesture_recognition.preprocessing import depth
 from gesture_recognition.preprocessing.inputs import HAND_CROP, Preprocessing
 from gesture_recognition.preprocessing.skeleton import palm_centre
-from gesture_recognition.training.datasets import chalearn, shrec
+from gesture_recognition.simulation.camera import SyntheticCamera, choreograph
+from gesture_recognition.simulation.hand import ROLL, TWIST, Z
+from gesture_recognition.simulation.motion import pose
 
 TINY = ["--recipe", "benchmark-14", "--set", "options.depth=false", "--set", "schedule.batch_size=2"]
 EPOCHS = ["--set", "schedule.epochs=25"]
@@ -21,15 +25,24 @@ def torch():
     return pytest.importorskip("torch", reason="training needs PyTorch")
 
 
+def as_person(label, person):
+    """Each has a distance, a tilt and a pace of their own."""
+    motion = choreograph([label])
+    motion.start = motion.start + pose(None, {ROLL: 9 * (person - 2), TWIST: 12 * (person - 2), Z: 0.08 * person})
+    return list(itertools.islice(SyntheticCamera(motion, size=SMALL, rate_hz=17 + person).frames(hands=True), 34))
+
+
 @pytest.fixture(scope="module")
 def dhg(tmp_path_factory):
     """Three people's two gestures in DHG's published layout, effective from frame 15 to 32."""
     root, rows = tmp_path_factory.mktemp("dhg"), []
     for label in ("grab", "swipe_right"):
-        frames, number = filmed(label, hands=True), GESTURES.index(label) + 1
-        world = np.array([np.insert(f.hands[0].points_m, 1, palm_centre(f.hands[0].points_m), axis=0) for f in frames])
-        boxes = np.array([depth.hand_box(frame.hands[0].pixels) for frame in frames])
+        number = GESTURES.index(label) + 1
         for person in (1, 2, 3):
+            frames = as_person(label, person)
+            points = [frame.hands[0].points_m for frame in frames]
+            world = np.array([np.insert(joints, 1, palm_centre(joints), axis=0) for joints in points])
+            boxes = np.array([depth.hand_box(frame.hands[0].pixels) for frame in frames])
             (folder := root / f"gesture_{number}/finger_2/subject_{person}/essai_1").mkdir(parents=True)
             np.savetxt(folder / "skeleton_world.txt", world.reshape(len(frames), -1))
             np.savetxt(folder / "skeleton_image.txt", frames[0].intrinsics.project(world).reshape(len(frames), -1))
@@ -45,7 +58,7 @@ def dhg(tmp_path_factory):
 
 def test_dhg_is_read_between_its_effective_frames(dhg):
     clip = shrec.open_shrec(dhg, 28, Preprocessing()).train()[0]
-    frames = filmed("grab", hands=True)[15:33]
+    frames = as_person("grab", 1)[15:33]
     np.testing.assert_allclose(clip.joints[..., :2], [frame.hands[0].pixels[:, :2] for frame in frames], atol=0.01)
     assert (clip.label, clip.person) == ("grab_whole_hand", "1")
     assert clip.images[HAND_CROP].shape == (32, 50, 50)
@@ -120,16 +133,28 @@ def test_chalearn_is_cut_into_its_gestures_and_split_by_video(data):
 def test_the_default_recipe_trains_both_networks_without_its_fold_or_any_circle(torch, data, gesture, tmp_path):
     from gesture_recognition.training.streams import corpus
 
-    kept, left_out = corpus.split_fold(corpus.read_corpus(data, Preprocessing()), "b")
-    for kind, episodes in kept.items():
-        assert not {e.clip.person for e in episodes} & {e.clip.person for e in left_out[kind]}
-        assert not any("kreis" in e.clip.label or "circle" in e.clip.label for e in episodes)
-    assert not {e.clip.person for e in kept["shrec"]} & {"1", "5", "6", "17", "18", "23", "24", "28"}
+    whole = corpus.read_corpus(data, Preprocessing())
+    kept = corpus.without_fold(whole, "b")
+    people = {kind: {episode.clip.person for episode in episodes} for kind, episodes in kept.items()}
+    assert (people["cued_strokes"], people["talks"], len(whole["talks"]) > 0) == ({"person_a"}, set(), True)
+    assert not people["shrec_strokes"] & {"1", "5", "6", "17", "18", "23", "24", "28", "4", "8"}
+    assert {person.split("/")[0] for person in people["sweeps"]} == {"source_01"}
+    assert not {person.split("/")[0] for person in people["signs"]} & set(webcams.SIGNS_FOR_TEACHING)
+    assert {e.clip.label for episodes in whole.values() for e in episodes} == {"", *GESTURES}, "so no circle"
     (recipe := tmp_path / "brief.yaml").write_text(
-        "network: motion_fusion\nschedule: {epochs: 1}\n"
-        "streams: {mix: {shrec: 1, cued: 1, idle: 1, edges: 0.1}, schedule: {epochs: 2}, steps_per_epoch: 10}"
+        "network: guided_fusion\nschedule: {epochs: 1}\n"
+        "streams: {mix: {shrec: 1, cued_strokes: 1, idle: 1, reaches: 0.1}, schedule: {epochs: 2}, steps_per_epoch: 10}"
     )
     gesture("train", data, "--recipe", recipe, "--hold-out", "b", "--output", tmp_path / "model")
     curves = read_model(str(tmp_path / "model")).contents["spotter_curves.csv"].decode().split()
     assert float(curves[2].split(",")[1]) < float(curves[1].split(",")[1])
     gesture("recognize", data / "mediapipe/idle/talking_01.npz", "--model", tmp_path / "model")
+
+
+def test_the_pose_recipe_adds_a_network_that_names_poses(torch, data, gesture, tmp_path):
+    gesture("train", data, "--recipe", "poses", "--set", "schedule.epochs=2", "--output", tmp_path / "model")
+    assert read_model(str(tmp_path / "model")).contents["poses.onnx"] != read_model("default").contents["poses.onnx"]
+    bag = write_bag(tmp_path / "bag", performed("victory"))
+    assert [pose["label"] for pose in gesture.json("recognize", bag, "--poses", "--model", tmp_path / "model")] == [
+        "victory"
+    ]

@@ -1,0 +1,53 @@
+"""A machine that only subscribes: the messages alone, and the C++ example."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+from ament_index_python import get_packages_with_prefixes
+from base import colcon
+from common import wait_for
+from support import ROOT
+
+from gesture_recognition.nodes.interfaces import interface
+
+
+@pytest.fixture(scope="module")
+def messages(tmp_path_factory):
+    return colcon(tmp_path_factory.mktemp("messages"), ROOT, GESTURE_MESSAGES_ONLY="1")
+
+
+def test_the_messages_build_alone_under_the_same_names(messages):
+    packages = next(messages.glob("**/python3*/*-packages"))
+    assert not list(packages.glob("**/*.onnx")) + list(packages.glob("*/nodes"))
+    program = "import gesture_recognition.msg as m; print(m.__file__, m.Gesture.GRAB)"
+    environment = os.environ | {"PYTHONPATH": f"{packages}:{os.environ['PYTHONPATH']}"}
+    said = subprocess.check_output([sys.executable, "-c", program], env=environment, cwd=messages, text=True)
+    assert said.startswith(str(packages))
+    assert said.endswith(" grab\n")
+
+
+def test_rosdep_then_wants_no_camera_and_no_vision():
+    from catkin_pkg.package import parse_package
+
+    def wanted(environment):
+        (package := parse_package(str(ROOT))).evaluate_conditions(environment)
+        return {each.name for each in package.exec_depends if each.evaluated_condition}
+
+    assert {"realsense2_camera", "cv_bridge"} < wanted({})
+    assert wanted({"GESTURE_MESSAGES_ONLY": "1"}) == {
+        "builtin_interfaces",
+        "geometry_msgs",
+        "std_msgs",
+        "rosidl_default_runtime",
+    }
+
+
+@pytest.mark.skipif("rclcpp" not in get_packages_with_prefixes(), reason="rclcpp comes with a full ROS install")
+def test_the_cpp_example_hears_a_gesture(messages, ros, tmp_path):
+    paths = {name: f"{messages}:{os.environ.get(name, '')}" for name in ("AMENT_PREFIX_PATH", "CMAKE_PREFIX_PATH")}
+    program = colcon(tmp_path, ROOT / "examples/cpp_listener", **paths) / "lib/cpp_listener/listener"
+    listener = ros.run(program, "--ros-args", "-r", f"__ns:={ros.namespace}")
+    wait_for(ros.publisher("gesture", interface("gesture_recognition/msg/Gesture")).get_subscription_count)
+    wait_for(lambda: ros.send("swipe_right") or "Next, please (0.90)" in listener.output)

@@ -1,0 +1,37 @@
+"""Guards on `default`, on real people whom it was not trained on. docs/accuracy.md has the figures themselves."""
+
+import accuracy
+import pytest
+import trials
+
+from gesture_recognition.pipeline import Pipeline
+
+
+def figures(model, data, name, every=1):
+    (trial,) = (trial for trial in trials.unseen(data) if trial.name == name)
+    return accuracy.figures_of(trial, accuracy.play(Pipeline(model), trial, trial.streams()[::every]))
+
+
+@pytest.mark.parametrize(
+    ("name", "every", "detection", "false"),
+    [
+        ("Palm sweeps, person a", 1, 0.9, 0.08),
+        ("Palm sweeps, person a, from pixels", 3, 0.83, 0.17),
+        ("Finger paths, four swipes", 1, 0.75, 0.1),
+        ("SHREC'17 test streams", 3, 0.85, 0.12),
+    ],
+)
+def test_strangers_gestures_are_found(model, data, name, every, detection, false):
+    found = figures(model, data, name, every)
+    assert found["detection_rate"] >= detection
+    assert found["false_positive_score"] <= false
+
+
+@pytest.mark.parametrize(
+    ("name", "most"),
+    [("Daily actions, even-numbered people", 30), ("American signs, even-numbered people", 70), ("Circles", 45)],
+)
+def test_other_movements_are_seldom_taken_for_gestures(model, data, name, most):
+    found = figures(model, data, name)
+    assert found["seconds"] > 60
+    assert found["false_events_per_hour"] <= most
