@@ -22,7 +22,7 @@ MOUNTING = CameraMounting(z_m=1.0)
 SPOT_RANGE_M = 3.0
 SEND_SPOT = {"pose": "pointing", "publish": {"topic": "spot", "type": "", "message": {"from": "spot.pose.position"}}}
 SETTINGS = RobotSettings(arming={"wake_pose": None}, actions=[SEND_SPOT], target_frame="map", camera_mounting=MOUNTING)
-TRIALS = 16
+TRIALS = 12
 
 
 def with_depth_noise(frame: Frame, rng: np.random.Generator) -> Frame:

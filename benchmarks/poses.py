@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+import numpy as np
 from common import data_root, header, row, share
 from scenes import read_colour
 from streams import of_clip
@@ -16,6 +17,7 @@ from gesture_recognition.core.frames import Frame
 from gesture_recognition.core.labels import NAMED_POSES, NO_GESTURE
 from gesture_recognition.datasets import people, webcams
 from gesture_recognition.pipeline import Pipeline
+from gesture_recognition.recognition.dial import CLOSED_PALMS, pinch_gap
 from gesture_recognition.recognition.holds import Phase
 from gesture_recognition.recognition.settings import RecognizerSettings
 from gesture_recognition.sources.videos import video_frames
@@ -82,19 +84,22 @@ def idle_streams(root: Path, folds: Iterable[str] | None) -> dict[str, list[list
     return streams
 
 
-def unmeant(pipeline: Pipeline, streams: list[list[Frame]]) -> tuple[float, float, float, float]:
-    """Minutes; the share of frames with a hand that have a named pose, and any pose; wake poses an hour."""
+def unmeant(pipeline: Pipeline, streams: list[list[Frame]]) -> tuple[float, ...]:
+    """Minutes; the share of frames with a hand that have a named pose, and any pose; wakes and dials an hour."""
     counts: Counter[str] = Counter()
     for frames in streams:
         pipeline.reset()
         for frame in frames:
-            poses = [pose for pose in pipeline.process(frame).poses if pose.phase != Phase.ENDED]
+            result = pipeline.process(frame)
+            poses = [pose for pose in result.poses if pose.phase != Phase.ENDED]
+            counts["dials"] += sum(dial.phase == Phase.ENDED and dial.value != 0 for dial in result.dials)
             counts["seen"] += bool(frame.hands)
             counts["any"] += bool(poses)
             counts["named"] += any(pose.event.label in NAMED_POSES for pose in poses)
             counts["wakes"] += sum((pose.phase, pose.event.label) == (Phase.BEGAN, "victory") for pose in poses)
     minutes = sum(frames[-1].stamp_ns - frames[0].stamp_ns for frames in streams) / 6e10
-    return minutes, counts["named"] / counts["seen"], counts["any"] / counts["seen"], counts["wakes"] * 60 / minutes
+    shares = (counts[name] / counts["seen"] for name in ("named", "any"))
+    return minutes, *shares, *(counts[name] * 60 / minutes for name in ("wakes", "dials"))
 
 
 def main(root: Path, model: str) -> None:
@@ -107,13 +112,18 @@ def main(root: Path, model: str) -> None:
             f"{label} as {'+'.join(poses) or 'none'}" for (poses, label), ok in zip(said, right, strict=True) if not ok
         )
         row(name, len(right), share(right), ", ".join(f"{n} {what}" for what, n in Counter(wrong).most_common(5)))
-    header(["No pose was meant", "Minutes", "Time with a named pose", "With any", "Wake poses an hour"])
+    header(["No pose was meant", "Minutes", "Time with a named pose", "With any", "Wake poses an hour", "Dials turned"])
     training = pipeline.model.description.pose_training
     for name, streams in idle_streams(root, training.held_out if training else ()).items():
-        minutes, named, counted, wakes = unmeant(pipeline, streams)
-        row(name, f"{minutes:.0f}", f"{named:.2%}", f"{counted:.2%}", f"{wakes:.1f}")
+        minutes, named, counted, wakes, dials = unmeant(pipeline, streams)
+        row(name, f"{minutes:.0f}", f"{named:.2%}", f"{counted:.2%}", f"{wakes:.1f}", f"{dials:.0f}")
 
 
 if __name__ == "__main__":
     for each in sys.argv[1:] or ["default"]:
         main(data_root(), each)
+    letters = [recording.clip().joints for _, _, recording in people.read_recordings(data_root(), "air_letters")]
+    gaps = np.array([pinch_gap(joints) for letter in letters for joints in letter if np.isfinite(joints).all()])
+    print(
+        f"\nOf the frames in which air letters are drawn with a pinch, {np.mean(gaps < CLOSED_PALMS):.0%} count as one."
+    )

@@ -30,6 +30,9 @@ class Taught(Settings):
     tolerance: float = Field(0.0, ge=0, description="a pose's: how far a hand's outline may be from it")
     handicap: float = Field(0.0, description="a gesture's: logits taken off, to keep it clear of other movement")
     turns: bool = Field(False, description="a gesture's: whether its path counts at every angle")
+    circles: Literal[-1, 0, 1] = Field(
+        0, description="a gesture's: 1 if it is part of a clockwise circle, -1 the other way"
+    )
 
 
 class Provenance(Settings):

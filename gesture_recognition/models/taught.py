@@ -24,7 +24,8 @@ class Example:
     tolerance: float = 0.0
     handicap: float = 0.0
     turns: bool = False
-    """These three as in `Taught`."""
+    circles: int = 0
+    """These four as in `Taught`."""
 
 
 def pack(examples: Sequence[tuple[str, Example]]) -> tuple[tuple[Taught, ...], dict[str, bytes]]:

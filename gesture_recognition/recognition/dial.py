@@ -12,7 +12,7 @@ from ..preprocessing import skeleton
 from .history import HandHistory, Histories, describe_event
 from .holds import Phase, PoseEvent, wander
 
-_CLOSED_PALMS = 0.3
+CLOSED_PALMS = 0.3
 _OPEN_PALMS = 0.5
 """Between the tips of thumb and index. Beyond the second, a pinch has been let go."""
 _LEAST_REACH_PALMS = 0.95
@@ -87,7 +87,7 @@ class DialWatcher:
         last = history.last
         now_ns = last.stamp_ns
         grip = self._grips.get(last.presence)
-        if last.outside or pinch_gap(last.joints) > (_OPEN_PALMS if grip and grip.announced else _CLOSED_PALMS):
+        if last.outside or pinch_gap(last.joints) > (_OPEN_PALMS if grip and grip.announced else CLOSED_PALMS):
             return None
         grip = self._grips.setdefault(last.presence, _Grip(now_ns, now_ns, last.joints))
         if (elapsed_s := (now_ns - grip.seen_ns) / NS_PER_S) <= 0:

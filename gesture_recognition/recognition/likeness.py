@@ -1,6 +1,7 @@
 """How much windows of a hand's steps are like the takes of each taught gesture, as log odds."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from ..core.frames import Array
 from ..models.model import EmbeddingNetwork
 from ..models.taught import LOGITS_PER_LIKENESS, Example
-from ..preprocessing.skeleton import palm_centre
+from ..preprocessing.skeleton import INDEX_TIP, palm_centre, usual_size
 from ..preprocessing.windows import whole_window
 from ..simulation.hand import Z, rotation
 
@@ -45,6 +46,17 @@ def variants(window: Array, *, turns: bool) -> Array:
     return varied
 
 
+def _with_laps(example: Example) -> list[Example]:
+    """Itself and, if it is an arc that `circles`, its hand once round."""
+    if not example.circles:
+        return [example]
+    palms = palm_centre(example.joints)
+    radius = max(np.ptp(example.joints[:, INDEX_TIP, :2], axis=0).max() / 2, usual_size(example.joints))
+    angles = np.linspace(0, 2 * np.pi * example.circles, len(palms))
+    path = radius * np.stack([np.cos(angles), np.sin(angles), np.zeros(len(angles))], axis=1)
+    return [example, replace(example, joints=(example.joints + (path - palms)[:, None]).astype(np.float32))]
+
+
 class Prototypes:
     """Groups of examples, embedded once for all hands. `share` keeps only the beginning of each."""
 
@@ -53,11 +65,12 @@ class Prototypes:
         owners = []
         lengths = []
         for examples in groups:
-            windows, progress = zip(*(whole_window(example.joints, share) for example in examples), strict=True)
-            varied = [variants(window, turns=e.turns) for window, e in zip(windows, examples, strict=True)]
+            sources = [(number, each) for number, example in enumerate(examples) for each in _with_laps(example)]
+            windows, progress = zip(*(whole_window(each.joints, share) for _, each in sources), strict=True)
+            varied = [variants(window, turns=each.turns) for window, (_, each) in zip(windows, sources, strict=True)]
             weights = np.concatenate([np.repeat([1, _OTHER_HAND], len(each) // 2) for each in varied], dtype=np.float32)
             embedded.append(embedder.run(np.concatenate(varied))[0] * weights[:, None])
-            owners.append(np.repeat(np.arange(len(varied)), list(map(len, varied))))
+            owners.append(np.repeat([number for number, _ in sources], list(map(len, varied))))
             lengths.append((_SHORTEST_SHARE * min(progress), _LONGEST_SHARE * max(progress)))
         most = max(_NEAREST, *map(len, embedded))
         self._embeddings = np.array([np.pad(each, ((0, most - len(each)), (0, 0))) for each in embedded])

@@ -19,6 +19,8 @@ from .style import Style, StyleSpotter
 from .taught import Match, TaughtGestures, TaughtSpotter
 
 _MOST_WAIT_NS = 5 * NS_PER_S
+_LEAST_STROKE_PALMS = 1.2
+_STROKE_DELAY_NS = NS_PER_S * 3 // 10
 
 
 @dataclass(frozen=True)
@@ -134,8 +136,10 @@ class Recognizer:
             rescued = self._matched(history, listener.style.step(step, listener.spotter.belief))
             listener.waiting += [event for event in rescued if event.start_ns > listener.taught_until_ns]
         match = listener.taught.step(step) if listener.taught else None
-        if match and match.logit > 0:
-            listener.waiting = [event for event in listener.waiting if event.end_ns < match.start_ns]
+        # A shape that is only held has no strokes.
+        if match and match.logit > 0 and match.last - match.first > _LEAST_STROKE_PALMS:
+            strokes_ns = range(match.start_ns, match.end_ns + _STROKE_DELAY_NS)
+            listener.waiting = [event for event in listener.waiting if event.end_ns not in strokes_ns]
             listener.taught_until_ns = match.end_ns
         taught = self._matched(history, match)
         may_be_taught = listener.taught and listener.taught.is_under_way and not (match and match.logit > 0)
@@ -143,7 +147,7 @@ class Recognizer:
             return taught
         due = [replace(event, stamp_ns=self.histories.stamp_ns) for event in listener.waiting]
         listener.waiting = []
-        return due + taught
+        return sorted(due + taught, key=lambda event: event.end_ns)
 
     def _classified(self, history: HandHistory, proposal: Proposal, now_ns: int) -> list[Event]:
         samples = self._window(history, proposal.start_ns)

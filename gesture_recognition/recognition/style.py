@@ -26,6 +26,8 @@ _PATIENCE_NS = NS_PER_S * 7 // 10
 _QUIET_NS = NS_PER_S * 3 // 2
 """After an event. What comes sooner is the way back."""
 _AFTER_GAP_NS = NS_PER_S
+_JUMP_PALMS = 1.5
+"""A hand that reappears this far off was not seen to go there."""
 
 
 def beliefs_over(network: SpottingNetwork, joints: Array) -> list[Belief]:
@@ -40,6 +42,10 @@ def beliefs_over(network: SpottingNetwork, joints: Array) -> list[Belief]:
 def _unit(embedding: Array) -> Array:
     unit: Array = embedding / np.linalg.norm(embedding)
     return unit
+
+
+def _jumped(step: Step) -> bool:
+    return math.dist(*palm_centre(step.joints)) > _JUMP_PALMS * usual_size(step.joints)
 
 
 class Style:
@@ -73,7 +79,7 @@ class StyleSpotter:
         self._quiet_until_ns = stamp_ns + _QUIET_NS
 
     def step(self, step: Step, belief: Belief) -> Match | None:
-        if step.seen and self._unseen > LONGEST_GAP_STEPS:
+        if step.seen and self._unseen and (self._unseen > LONGEST_GAP_STEPS or _jumped(step)):
             self._quiet_until_ns = max(self._quiet_until_ns, step.stamp_ns + _AFTER_GAP_NS)
         self._unseen = 0 if step.seen else self._unseen + 1
         boosted = self._style.boosted(belief)

@@ -22,7 +22,11 @@ from ..simulation.styles import STYLES, Chooser
 IDLE = "idle motion"
 _STYLES_TRIED = 3
 _TURNING_GAIN = 4.0
-"""Logits by which takes must agree better when turned, like circles begun anywhere, to count at every angle."""
+"""Logits by which takes must agree better when turned, to count at every angle."""
+_CIRCLING_GAIN = 0.4
+"""The same for arcs. Those that begin at different places are parts of a circle, and the whole of it counts too."""
+_SHARPEST_RADIANS = 1.7
+_LEAST_LAPS = 0.28
 _STRAY = -8.0
 """A take that its fellows give no more than this is another gesture."""
 _PLAINLY = 0.9
@@ -73,6 +77,8 @@ def _against_the_others(embedder: EmbeddingNetwork, takes: Sequence[Example]) ->
 def _stretches(joints: Array, shortest: float, longest: float) -> Iterator[tuple[Array, float, int, float]]:
     """Each one's window, progress, steps, and unrest at its two ends."""
     progress = advances(joints).cumsum()
+    if shortest < (whole := whole_window(joints))[1] < longest:
+        yield *whole, 0, 0.0
     restless = np.pad(unrest(joints), (0, REST_STEPS + 1), mode="edge")
     for length in np.exp(np.arange(np.log(shortest) + 0.1, np.log(longest), np.log(_RIVAL_LENGTH_RATIO))):
         for start in np.arange(progress[0], progress[-1] - length, _RIVAL_STRIDE * length):
@@ -105,6 +111,14 @@ def _usual_handicap(takes: Sequence[Example]) -> float:
     return float(np.interp(np.median(travels), _TRAVEL_PALMS, _HANDICAPS))
 
 
+def _laps(take: Example) -> float:
+    """How far round the fingertip goes, in turns and with a sign; 0 unless it curves evenly one way."""
+    path = whole_window(take.joints)[0][1::3, INDEX_TIP, :2] @ np.array([1, 1j])
+    bends = np.angle(np.diff(path)[1:] * np.diff(path)[:-1].conj())
+    is_round = np.abs(bends).max() < _SHARPEST_RADIANS and abs(bends.sum()) > 0.8 * np.abs(bends).sum()
+    return float(bends.sum() / (2 * np.pi) * (len(bends) + 1) / len(bends)) * is_round
+
+
 def _sifted(embedder: EmbeddingNetwork, takes: list[Example]) -> tuple[list[Example], Array, Report]:
     """One gesture's takes without strays, and each one's logit against the others."""
     report = Report(takes[0].label, len(takes))
@@ -112,8 +126,14 @@ def _sifted(embedder: EmbeddingNetwork, takes: list[Example]) -> tuple[list[Exam
         return takes, np.array([]), report
     logits = _against_the_others(embedder, takes)
     turned = [replace(take, turns=True) for take in takes]
-    if (better := _against_the_others(embedder, turned)).mean() > logits.mean() + _TURNING_GAIN:
-        takes, logits = turned, better
+    gain = (better := _against_the_others(embedder, turned)).mean() - logits.mean()
+    laps = np.median(list(map(_laps, takes)))
+    if abs(laps) > _LEAST_LAPS and gain > _CIRCLING_GAIN:
+        takes = [replace(take, circles=int(np.sign(laps))) for take in turned]
+        logits = _against_the_others(embedder, takes)
+    elif gain > _TURNING_GAIN:
+        takes = turned
+        logits = better
     # If most are unlike each other, none is the stray.
     if np.median(logits) > 0:
         report.strays = np.flatnonzero(logits < _STRAY).tolist()

@@ -96,7 +96,7 @@ def study(model: Model, takes: Sequence[Take], known: Examples, *, built_in: boo
     new_gestures = []
     new_poses = []
     for (kind, label), group in groups.items():
-        examples = [replace(example, turns=False) for _, example in group]
+        examples = [replace(example, turns=False, circles=0) for _, example in group]
         if kind == "pose":
             new_poses += examples
         elif built_in and model.spotter and model.has_built_in(label):

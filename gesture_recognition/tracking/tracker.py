@@ -92,7 +92,7 @@ class HandTracker:
         has_moved = any(hand.has_moved for hand in before)
         if self._anchor and has_moved:
             shift = picture.scene.shift_since(self._anchor[0], [hand.region for hand in before])
-        if not (self._anchor and before) or has_moved or now_s - self._anchor[1] > _ANCHOR_S:
+        if not (self._anchor and before) or any(shift) or now_s - self._anchor[1] > _ANCHOR_S:
             self._anchor = (picture.scene, now_s)
         self._scene = picture.scene
         hands = tuple(_report(hand, mirrored=frame.mirrored) for hand in self._followed if hand.is_confirmed)

@@ -77,7 +77,10 @@ def test_the_examples_work_however_an_editor_saves_them(tmp_path, name, kind, en
         ("teleop: {poses: {thumbs_up: {}}}", "teleop.poses: the model has no 'thumbs_up'. Did you mean 'thumb_up'?"),
         ("teleop: {poses: {victory: {}}}", "'victory' is the wake pose"),
         ("teleop: {max_speed_m_s: .nan}", "teleop.max_speed_m_s"),
-        ("actions: [{gesture: grab}]", "actions.0: give either gesture or pose, and either publish or call"),
+        (
+            "actions: [{gesture: grab}]",
+            "actions.0: give either gesture or pose, and one of publish, call and send_goal",
+        ),
         ("arming:\n  wake_pose:\n", "arming.wake_pose: left blank. Give a value (null acts always)"),
         ("arming: {wake_pose: ''}", "arming.wake_pose"),
         ("teleop: {poses: {ok: {forward_m_s: true}}}", "forward_m_s: give a number, not true or false"),

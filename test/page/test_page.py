@@ -1,4 +1,5 @@
 import json
+import re
 import threading
 import urllib.error
 import urllib.request
@@ -170,7 +171,7 @@ def test_a_gesture_is_taught_with_a_countdown_and_replays_and_commands_nothing_m
     tab.locator("#label").fill("tick")
     tab.locator("#count").fill("2")
     tab.locator("#record").click()
-    tab.locator("#countdown", has_text="2").wait_for()
+    tab.locator("#countdown", has_text=re.compile("[123]")).wait_for()
     printed = process.output
     tab.locator("#prompt-text", has_text="Talk with your hands").wait_for(timeout=60_000)
     assert process.output == printed

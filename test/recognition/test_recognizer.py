@@ -87,7 +87,7 @@ def test_a_stroke_is_a_swipe_in_view_and_nothing_if_the_hand_only_enters_or_leav
             f if f.hands[0].pixels[9, 0] > 0 and f.hands[0].pixels[9, 1] < 480 else replace(f, hands=()) for f in frames
         ]
 
-    leaving = seen(pose())
+    leaving = seen(0.2 * pose(None, way))
     entering = [replace(f, hands=other.hands) for f, other in zip(leaving, reversed(leaving), strict=True)]
     assert (len(leaving[0].hands), len(leaving[-1].hands)) == (1, 0)
     assert labels_of(model, leaving) == labels_of(model, entering) == []

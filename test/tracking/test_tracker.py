@@ -82,7 +82,7 @@ def test_a_still_hand_is_rarely_looked_at(tracker, monkeypatch):
     assert len(looks) <= 10
 
 
-@pytest.mark.parametrize("last", [40, 70])
+@pytest.mark.parametrize("last", [40, 58])
 def test_a_turning_camera_makes_no_swipe_of_a_still_hand(tracker, model, last):
     frame = filmed("grab")[0]
     shifts = np.interp(np.arange(75), [25, last], [-55, 55]).astype(int)
@@ -99,8 +99,8 @@ def in_a_room(frame, places_m, size=(640, 480)):
     camera = Intrinsics(615.0, 615.0, size[0] / 2, size[1] / 2)
     upright = frame.hands[0].points_m - palm_centre(frame.hands[0].points_m)
     hands = [upright + place for place in places_m]
-    colour, depth_mm = render(hands, camera, backdrop(size))
-    depth_mm[depth_mm == depth_mm.max()] = 1000 * max((z for _, _, z in places_m), default=2) + 500
+    wall_mm = round(1000 * max((z for _, _, z in places_m), default=2)) + 500
+    colour, depth_mm = render(hands, camera, backdrop(size), wall_mm)
     return replace(frame, size=size, colour=colour, depth_mm=depth_mm, intrinsics=camera)
 
 

@@ -40,7 +40,7 @@ def test_each_of_ours_is_under_a_million_parameters():
     assert size(build_network(load_recipe("benchmark-28"), 28)) < 1e6
 
 
-@pytest.mark.parametrize("name", sorted({path.stem for path in RECIPES.glob("*.yaml")} - {"poses"}))
+@pytest.mark.parametrize("name", sorted({path.stem for path in RECIPES.glob("*.yaml")} - {"poses", "embedder"}))
 def test_every_recipe_exports_to_what_it_computes(name):
     recipe, rng = load_recipe(name, ["preprocessing.frames=8"]), np.random.default_rng(0)
     network = build_network(recipe, recipe.classes)

@@ -158,3 +158,13 @@ def test_the_pose_recipe_adds_a_network_that_names_poses(torch, data, gesture, t
     assert [pose["label"] for pose in gesture.json("recognize", bag, "--poses", "--model", tmp_path / "model")] == [
         "victory"
     ]
+
+
+def test_the_embedder_recipe_adds_a_network_that_can_be_taught(torch, data, gesture, tmp_path):
+    brief = ("--set", "schedule.epochs=2", "--set", "options.steps_per_epoch=40")
+    gesture("train", data, "--recipe", "embedder", *brief, "--output", tmp_path / "model")
+    curves = read_model(str(tmp_path / "model")).contents["embedder_curves.csv"].decode().split()
+    assert float(curves[2].split(",")[1]) < float(curves[1].split(",")[1])
+    assert "Learnt 'circle'" in gesture(
+        "train", data / "released/takes", "--base", tmp_path / "model", "--output", tmp_path / "b"
+    )
