@@ -6,6 +6,7 @@ Ours includes reading and decoding the file. The peer is given frames in memory.
 import os
 import resource
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Iterable, Sequence
@@ -13,12 +14,14 @@ from dataclasses import replace
 from pathlib import Path
 
 import av
+import camera_server
 import cv2
 import numpy as np
 import scenes
-from common import data_root, header, peer, row
+from common import Process, data_root, header, peer, row
 
 from gesture_recognition.core.frames import Frame, Intrinsics
+from gesture_recognition.pipeline import Pipeline
 from gesture_recognition.preprocessing.depth import hand_box
 from gesture_recognition.recognition.pipeline import with_hands
 from gesture_recognition.sources.bag_files import standard_types
@@ -27,6 +30,7 @@ from gesture_recognition.sources.messages import COMPRESSED_IMAGE
 from gesture_recognition.sources.registration import Registration
 
 SHORT = 3
+PORT = 18710
 
 
 def cpu_s(*arguments: object, **environment: str) -> float:
@@ -81,6 +85,38 @@ def registration_ms(frame: Frame) -> float:
     return (time.process_time() - started_s) * 5
 
 
+def streaming(folder: Path, frames: Sequence[Frame]) -> None:
+    """`gesture run` on an MJPEG camera on loopback, against decoding its pictures and recognising them in memory."""
+    video = write(folder / "camera.mp4", frames)
+    jpegs = [av.Packet(cv2.imencode(".jpg", frame.colour)[1].tobytes()) for frame in frames]
+    decoder = av.CodecContext.create("mjpeg", "r")
+    decoder.thread_count = 1
+    converter = av.video.reformatter.VideoReformatter()
+    pipeline = Pipeline()
+    pipeline.process(frames[0])
+    busy_s = 0.0
+    for number, jpeg in enumerate(jpegs * 2):
+        # A core that has slept is slower, so this too waits for each frame.
+        time.sleep(1 / camera_server.RATE_HZ)
+        started_s = time.process_time()
+        colour = converter.reformat(decoder.decode(jpeg)[0], format="rgb24").to_ndarray()
+        pipeline.process(Frame(number * 10**9 // camera_server.RATE_HZ, frames[0].size, colour), poses=False)
+        busy_s += time.process_time() - started_s
+    header([f"MJPEG at {camera_server.RATE_HZ} Hz, one hand", "CPU per frame"])
+    row("decoding and the pipeline, in memory", f"{busy_s * 500 / len(jpegs):.2f} ms")
+    server = Process([sys.executable, camera_server.__file__, "http", str(PORT), video], folder / "server.log")
+    time.sleep(3)
+    for name, options in (("`gesture run`", []), ("with the page, unwatched", ["--view"])):
+        url = f"http://me:{camera_server.PASSWORD}@127.0.0.1:{PORT}/"
+        process = Process(["gesture", "run", url, *options], folder / "run.log")
+        time.sleep(5)
+        before_s = process.cpu_s
+        time.sleep(seconds := 2 * len(jpegs) / camera_server.RATE_HZ)
+        row(name, f"{(process.cpu_s - before_s) * 1000 / seconds / camera_server.RATE_HZ:.2f} ms")
+        process.stop()
+    server.kill()
+
+
 def main(root: Path, folder: Path) -> None:
     hand = scenes.as_frames(scenes.one_hand(root) * 3)
     large = [replace(frame, depth_mm=None) for frame in scenes.as_frames(scenes.one_hand(root), (1920, 1080))]
@@ -92,6 +128,7 @@ def main(root: Path, folder: Path) -> None:
         ("with bfloat16", "raw", hand, (), {"GESTURE_PRECISION": ""}),
         ("with AVX2 alone", "raw", hand, (), {"ONEDNN_MAX_CPU_ISA": "AVX2"}),
         ("with `--poses`", "raw", hand, ("--poses",), {}),
+        ("with a taught gesture", "raw", hand, ("--model", root / "released/taught_model"), {}),
         ("with `--render`", "raw", hand, ("--render", folder / "out.mp4"), {}),
         ("A bag, nobody there", "empty", nobody, (), {}),
         ("A bag of JPEG and PNG, one hand", "compressed", hand, (), {}),
@@ -109,8 +146,10 @@ def main(root: Path, folder: Path) -> None:
             f"{seconds[0]:.1f} s",
         )
     print(f"\nRegistering unaligned depth around one near hand takes {registration_ms(hand[0]):.2f} ms.")
+    streaming(folder, hand[:204])
 
 
 if __name__ == "__main__":
+    os.environ["GESTURE_PRECISION"] = "f32"
     with tempfile.TemporaryDirectory() as scratch:
         main(data_root(), Path(scratch))

@@ -3,8 +3,11 @@ import shlex
 import sys
 
 import pytest
-from common import wait_for
-from support import ROOT
+from common import Process, wait_for
+from support import ROOT, filmed
+
+from gesture_recognition.consumers.arming import read_consumer_file
+from gesture_recognition.consumers.robot import RobotSettings
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -24,11 +27,25 @@ def test_the_teaching_tutorial_ends_as_it_says(gesture, tmp_path, monkeypatch):
     assert [line.split()[2] for line in last.splitlines()] == ["circle", "swipe_up", "circle"]
 
 
-def test_the_commands_for_recordings_and_the_library_example_work(gesture, tmp_path, monkeypatch, capsys):
+def test_the_commands_for_recordings_work(gesture, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert re.search(r"detection rate +1\.000", "".join(run_commands("recordings.md", gesture)))
-    exec(blocks("reference.md", "python")[1])
-    assert capsys.readouterr().out.split()[::2] == ["swipe_left", "grab"]
+
+
+def test_the_webcam_example_prints_hands_gestures_poses_and_rays(camera, tmp_path):
+    (example,) = blocks("live.md", "python")
+    assert len(example.splitlines()) <= 10
+    url = camera("http", [frame.colour for frame in filmed("pointing", "grab")]).url
+    process = Process([sys.executable, "-u", "-c", example.replace("(0)", f"({url!r})")], tmp_path / "example.log")
+    try:
+        wait_for(lambda: all(f"\n{start}" in process.output for start in ("right [", "grab", "pointing", "[")))
+    finally:
+        process.kill()
+
+
+def test_the_robots_file_loads(model, tmp_path):
+    (tmp_path / "robot.yaml").write_text(blocks("robots.md", "yaml")[0])
+    assert read_consumer_file(RobotSettings, tmp_path / "robot.yaml", model.description).actions[0].needs
 
 
 def test_the_subscriber_example_prints_a_gesture(ros):
