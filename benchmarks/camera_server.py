@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import av
 import cv2
 
-PASSWORD = "hunter2"
+PASSWORD = "hunter2"  # noqa: S105 - of a camera that lives on loopback for one test
 RATE_HZ = 20
 
 

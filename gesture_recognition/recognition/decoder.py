@@ -9,6 +9,8 @@ from ..models.description import Decision
 
 _SENSITIVITY_LOGITS = 6.0
 _SUREST = 1e-4
+_MOST_OVERLAP = 0.35
+"""A slow sweep may convince the spotter twice. A true repeat shares only its wind-up with the gesture before."""
 
 
 def logit(probability: float) -> float:
@@ -38,14 +40,18 @@ class Decoder:
 
     def __init__(self, decision: Decision) -> None:
         self._decision = decision
-        self._quiet_until_ns = -math.inf
+        self._last: Event | None = None
 
     def refusal(self, candidate: Event, sensitivity: float) -> str:
         """Why this is no event. Without a reason it is one, and the refractory time begins."""
         threshold = threshold_for(self._decision.threshold, sensitivity)
         if candidate.confidence < threshold:
             return f"{math.floor(candidate.confidence * 100) / 100:.2f}, needs {threshold:.2f}"
-        if candidate.end_ns < self._quiet_until_ns:
-            return "too soon after the last gesture"
-        self._quiet_until_ns = candidate.end_ns + self._decision.refractory_s * NS_PER_S
+        if last := self._last:
+            if candidate.end_ns < last.end_ns + self._decision.refractory_s * NS_PER_S:
+                return "too soon after the last gesture"
+            overlap_ns = last.end_ns - candidate.start_ns
+            if candidate.label == last.label and overlap_ns > _MOST_OVERLAP * (candidate.end_ns - candidate.start_ns):
+                return "the same movement as the last gesture"
+        self._last = candidate
         return ""

@@ -112,7 +112,7 @@ class Practice:
             begun[0].found += [event.label for event in result.gestures]
         for attempt in begun:
             # A hand that has left is forgotten soon, so its take must be cut first.
-            has_left = any(now_ns - each.last.stamp_ns > NS_PER_S > now_ns - attempt.end_ns for each in self._histories)
+            has_left = any(now_ns - each.last.stamp_ns > NS_PER_S for each in self._histories)
             if now_ns >= attempt.end_ns or (has_left and not result.hands and self._mover(attempt)):
                 self._close(attempt)
 

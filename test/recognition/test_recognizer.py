@@ -7,8 +7,10 @@ from hypothesis import strategies as st
 from support import changed, events_of, held, labels_of, performed
 
 from gesture_recognition.core.errors import SettingsError
+from gesture_recognition.core.frames import Event
 from gesture_recognition.core.labels import GESTURES
 from gesture_recognition.models.model import load_model
+from gesture_recognition.recognition.decoder import Decoder
 from gesture_recognition.recognition.history import MAX_HISTORIES
 from gesture_recognition.recognition.recognizer import Recognizer
 from gesture_recognition.recognition.settings import RecognizerSettings
@@ -200,3 +202,10 @@ def test_a_gesture_is_found_one_second_after_swaying(model):
     swaying = [changed([f], lambda p, x=x: p + np.array([x, 0, 0]))[0] for f, x in zip(frames, sway, strict=True)]
     grab = [replace(frame, stamp_ns=frame.stamp_ns + len(frames) * 33_333_333) for frame in performed("grab")]
     assert labels_of(model, swaying + grab) == ["grab"]
+
+
+def test_one_slow_sweep_counts_once_and_a_repeat_counts_again(model):
+    decoder = Decoder(model.description.decision)
+    spans_s = [(0, 1.5), (0.2, 2.5), (2.4, 3.2), (3.1, 3.9)]
+    sweeps = [Event("swipe_left", 0.9, int(end * 1e9), int(start * 1e9), int(end * 1e9)) for start, end in spans_s]
+    assert [not decoder.refusal(sweep, 0.5) for sweep in sweeps] == [True, False, True, True]
