@@ -10,7 +10,7 @@ from ..models.model import Model
 from ..preprocessing import skeleton
 from ..tracking.finger import Finger
 from .history import HandHistory, Histories, describe_event
-from .pointing import FingerFinder, finger_of
+from .pointing import FingerFinder
 from .poses import BELIEVED, STILL_BELIEVED, Shape, ShapeReader
 
 _RELEASE_NS = NS_PER_S * 12 // 100
@@ -110,11 +110,11 @@ class PoseWatcher:
             if history.last.outside:
                 continue
             may_point = shape.label == "pointing" or (shape.confidence < _LIKELY and shape.fingers <= _MOST_FINGERS)
-            if may_point and (finger := self._fingers.find(frame, history)):
+            if may_point and (finger := self._fingers.in_depth(frame, history)):
                 shape = Shape("pointing", 1, max(shape.confidence, _MEASURED))
                 self.pointing[history.last.hand.id] = finger
             elif shape.label == "pointing" and shape.confidence > _LIKELY:
-                self.pointing[history.last.hand.id] = finger_of(history.last.hand)
+                self.pointing[history.last.hand.id] = self._fingers.by_joints(history)
             hold = self._holds.get(history.last.presence)
             least = STILL_BELIEVED if hold and hold.announced else BELIEVED
             if taught or (self._built_in and shape.confidence > least):

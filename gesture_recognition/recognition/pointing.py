@@ -1,12 +1,13 @@
 """The ray along a pointing finger."""
 
 import math
+from collections import deque
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ..core.frames import NS_PER_S, Array, Frame, Hand
+from ..core.frames import NS_PER_S, Array, Frame
 from ..preprocessing.skeleton import INDEX_BASE, INDEX_TIP
 from ..tracking.finger import Finger, find_finger
 from .history import HandHistory
@@ -16,6 +17,7 @@ _CALM_S, _BRISK_RADIANS = 0.25, 0.15
 """The time constant at rest; it shrinks as the finger turns, so that the ray does not lag."""
 _FOLLOW_NS = NS_PER_S * 6 // 100
 _SEARCH_NS = NS_PER_S * 19 // 100
+_CORRECTION_NS = NS_PER_S
 _FORGET_NS = NS_PER_S // 4
 
 
@@ -55,19 +57,32 @@ class Pointer:
         return {key: ray for key, ray in self._rays.items() if ray.stamp_ns == stamp_ns}
 
 
-def finger_of(hand: Hand) -> Finger:
-    """By its joints. A least-squares line through all four is steadier than any one bone."""
-    joints = hand.points_m if np.isfinite(hand.points_m[_INDEX_FINGER]).all() else hand.pixels
-    return Finger(hand.points_m[INDEX_TIP], _unit(np.array([-3, -1, 1, 3]) @ joints[_INDEX_FINGER]))
+def _along(joints: Array) -> Array:
+    """A least-squares line through the finger's four joints is steadier than any one bone."""
+    return _unit(np.array([-3, -1, 1, 3]) @ joints[_INDEX_FINGER])
 
 
 class FingerFinder:
-    """Looks into the depth no more often than a ray needs."""
+    """Each hand's index finger, from depth where that is sharp, and else from its joints."""
 
     def __init__(self) -> None:
         self._looks: WeakKeyDictionary[HandHistory, tuple[int, Finger | None]] = WeakKeyDictionary()
+        self._corrections: WeakKeyDictionary[HandHistory, deque[tuple[int, Array]]] = WeakKeyDictionary()
 
-    def find(self, frame: Frame, history: HandHistory) -> Finger | None:
+    def by_joints(self, history: HandHistory) -> Finger:
+        """The network's direction is steady but biased, and depth's is true but noisy, so it corrects on average."""
+        last = history.last
+        direction = _along(last.hand.pixels)
+        corrections = self._corrections.setdefault(history, deque())
+        if np.isfinite(last.hand.points_m[_INDEX_FINGER]).all():
+            corrections.append((last.stamp_ns, _along(last.hand.points_m) - direction))
+        while corrections and last.stamp_ns - corrections[0][0] > _CORRECTION_NS:
+            corrections.popleft()
+        correction = sum(each for _, each in corrections) / max(len(corrections), 1)
+        return Finger(last.hand.points_m[INDEX_TIP], _unit(direction + correction))
+
+    def in_depth(self, frame: Frame, history: HandHistory) -> Finger | None:
+        """It looks no more often than a ray needs."""
         now_ns = history.last.stamp_ns
         looked_ns, finger = self._looks.get(history, (now_ns - _SEARCH_NS, None))
         if now_ns - looked_ns >= (_FOLLOW_NS if finger else _SEARCH_NS):
