@@ -16,9 +16,10 @@ from .history import HandHistory, Histories, Sample, Step, describe_event, hande
 from .settings import RecognizerSettings
 from .spotters import LearnedSpotter, MotionSpotter, Proposal, Spotter
 from .style import Style, StyleSpotter
-from .taught import Match, TaughtGestures, TaughtSpotter
+from .taught import PLAIN_MATCH, Match, TaughtGestures, TaughtSpotter
 
 _MOST_WAIT_NS = 5 * NS_PER_S
+_SURE = 0.9
 _LEAST_STROKE_PALMS = 1.2
 _STROKE_DELAY_NS = NS_PER_S * 3 // 10
 
@@ -136,11 +137,8 @@ class Recognizer:
             rescued = self._matched(history, listener.style.step(step, listener.spotter.belief))
             listener.waiting += [event for event in rescued if event.start_ns > listener.taught_until_ns]
         match = listener.taught.step(step) if listener.taught else None
-        # A shape that is only held has no strokes.
-        if match and match.logit > 0 and match.last - match.first > _LEAST_STROKE_PALMS:
-            strokes_ns = range(match.start_ns, match.end_ns + _STROKE_DELAY_NS)
-            listener.waiting = [event for event in listener.waiting if event.end_ns not in strokes_ns]
-            listener.taught_until_ns = match.end_ns
+        if match and match.logit > 0 and not self._displaces(match, listener):
+            match = None
         taught = self._matched(history, match)
         may_be_taught = listener.taught and listener.taught.is_under_way and not (match and match.logit > 0)
         if may_be_taught and listener.waiting and step.stamp_ns - listener.waiting[0].end_ns < _MOST_WAIT_NS:
@@ -148,6 +146,19 @@ class Recognizer:
         due = [replace(event, stamp_ns=self.histories.stamp_ns) for event in listener.waiting]
         listener.waiting = []
         return sorted(due + taught, key=lambda event: event.end_ns)
+
+    def _displaces(self, match: Match, listener: _Listener) -> bool:
+        """Whether a taught gesture stands. If so, the built-in ones within it were only its strokes."""
+        # A shape that is only held has none.
+        if match.last - match.first < _LEAST_STROKE_PALMS:
+            return True
+        strokes_ns = range(match.start_ns, match.end_ns + _STROKE_DELAY_NS)
+        strokes = [event for event in listener.waiting if event.end_ns in strokes_ns]
+        if match.logit < PLAIN_MATCH and any(event.confidence > _SURE for event in strokes):
+            return False
+        listener.waiting = [event for event in listener.waiting if event not in strokes]
+        listener.taught_until_ns = match.end_ns
+        return True
 
     def _classified(self, history: HandHistory, proposal: Proposal, now_ns: int) -> list[Event]:
         samples = self._window(history, proposal.start_ns)

@@ -16,6 +16,8 @@ from .likeness import RESTLESS_LOGITS, Embedded, Prototypes
 
 LONGEST_GAP_STEPS = 9
 """No gesture is matched across a longer loss of the hand."""
+PLAIN_MATCH = 3.5
+"""Below this logit, a taught gesture yields to a built-in one of which the networks are sure."""
 _MOST_UNSEEN_SHARE = 0.4
 """Of a window's progress: a hand that reappears elsewhere was not seen to go there."""
 _KEPT_STEPS = 9 * RATE_HZ
@@ -31,11 +33,12 @@ _LONGER_IS_BETTER = 5.0
 """Logits for each factor of e in progress: of two sure matches, the shorter was a part of the longer."""
 _LEAST_STEPS = 5
 _CONFIRM_STEPS = 3
-_MOST_WAIT_STEPS = 3 * RATE_HZ
+_MOST_WAIT_STEPS = 5 * RATE_HZ
 _PAUSE_STEPS = 6
-"""People pause between the strokes of one gesture, but not for this long."""
+_BETWEEN_STROKES_STEPS = 16
+"""At rest, a match waits this long if it may be the first strokes of another gesture."""
 _MOST_OVERLAP = 0.35
-_UNDER_WAY = -1.0
+_UNDER_WAY = -2.0
 
 
 class TaughtGestures:
@@ -77,15 +80,15 @@ class TaughtSpotter:
         self._last: Match | None = None
         self._is_repeating = self._has_moved = False
         """Both since the last match."""
-        self._begun_at = math.inf
-        """The progress at which a gesture that is not yet over may have begun."""
+        self._begun_at = np.full(len(gestures.labels), math.inf)
+        """For each gesture that may be under way, the progress at which it began."""
 
     @property
     def is_under_way(self) -> bool:
         """Whether the hand may be partway through a taught gesture."""
         matches = [self._best, *(match for _, match in self._unsettled)]
         is_pending = any(m and m.logit > _UNDER_WAY for m in matches)
-        return is_pending or (self._begun_at < math.inf and self._rested < _PAUSE_STEPS)
+        return is_pending or (self._begun_at.min() < math.inf and self._rested < _PAUSE_STEPS)
 
     def step(self, step: Step) -> Match | None:
         """The best match, once nothing better or longer can come of it."""
@@ -95,7 +98,7 @@ class TaughtSpotter:
             self._steps.clear()
             self._measures.clear()
             self._unsettled.clear()
-            self._begun_at = math.inf
+            self._begun_at[:] = math.inf
             best = self._best
             self._best = self._last = None
             return best
@@ -111,9 +114,11 @@ class TaughtSpotter:
         return self._decided(self._best) if self._best and self._unimproved >= _CONFIRM_STEPS else None
 
     def _decided(self, best: Match) -> Match | None:
-        begun_at = min([self._begun_at, *(m.first for _, m in self._unsettled if _is_better(m, best))])
-        may_go_on = begun_at < best.first + _MOST_OVERLAP * (best.last - best.first) and self._rested < _PAUSE_STEPS
-        if may_go_on and self._unimproved < _MOST_WAIT_STEPS:
+        is_longer = self._begun_at < best.first + _MOST_OVERLAP * (best.last - best.first)
+        may_improve = is_longer.any() or any(_is_better(match, best) for _, match in self._unsettled)
+        is_longer[self._gestures.labels.index(best.label)] = False
+        patience = _BETWEEN_STROKES_STEPS if is_longer.any() else _PAUSE_STEPS * may_improve
+        if self._rested < patience and self._unimproved < _MOST_WAIT_STEPS:
             return None
         self._best = None
         if best.logit > 0:
@@ -146,7 +151,7 @@ class TaughtSpotter:
         steps = len(progress) - first_steps
         usable = (steps > _LEAST_STEPS) & (steps <= gestures.most_steps)
         usable &= unseen[-1] - unseen[first_steps] < _MOST_UNSEEN_SHARE * lengths
-        self._begun_at = math.inf
+        self._begun_at[:] = math.inf
         if not usable.any():
             return
         lengths, firsts, first_steps, steps = (each[usable] for each in (lengths, firsts, first_steps, steps))
@@ -165,8 +170,8 @@ class TaughtSpotter:
             overlaps = self._last.last - firsts > _MOST_OVERLAP * lengths
             doubts[overlaps | (is_same & self._is_repeating) | (not self._has_moved)] = math.inf
         for beginnings in gestures.beginnings:
-            begun = beginnings.logits(embedded).max(axis=1) - doubts > _UNDER_WAY
-            self._begun_at = firsts[begun].min(initial=self._begun_at)
+            begun = beginnings.logits(embedded) - doubts[:, None] > _UNDER_WAY
+            self._begun_at = np.minimum(self._begun_at, np.where(begun, firsts[:, None], math.inf).min(axis=0))
         for window in np.flatnonzero(logits - doubts > _FAINTEST):
             span_ns = (self._steps[first_steps[window]].stamp_ns, self._steps[-1].stamp_ns)
             logit = float(logits[window] - doubts[window])

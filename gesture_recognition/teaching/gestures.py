@@ -15,6 +15,7 @@ from ..preprocessing.windows import POINTS, REST_STEPS, advances, at_progress, u
 from ..recognition.decoder import sigmoid
 from ..recognition.likeness import NEVER, RESTLESS_LOGITS, Embedded, Prototypes
 from ..recognition.style import beliefs_over
+from ..recognition.taught import PLAIN_MATCH
 from ..simulation.camera import choreograph
 from ..simulation.hand import film, joints_of
 from ..simulation.styles import STYLES, Chooser
@@ -127,7 +128,8 @@ def _sifted(embedder: EmbeddingNetwork, takes: list[Example]) -> tuple[list[Exam
     logits = _against_the_others(embedder, takes)
     turned = [replace(take, turns=True) for take in takes]
     gain = (better := _against_the_others(embedder, turned)).mean() - logits.mean()
-    laps = np.median(list(map(_laps, takes)))
+    # A tracker's stutter hides the curve of some takes.
+    laps = np.median([laps for take in takes if (laps := _laps(take))] or 0)
     if abs(laps) > _LEAST_LAPS and gain > _CIRCLING_GAIN:
         takes = [replace(take, circles=int(np.sign(laps))) for take in turned]
         logits = _against_the_others(embedder, takes)
@@ -158,9 +160,11 @@ def learn_gestures(
         rivals = {name: logits[number] for name, logits in rival_logits.items() if name != report.label}
         usual = float(np.median(own)) if len(own) else 2 * _HEADROOM
         wanted = _usual_handicap(group)
-        handicap = max(wanted, min(max(rivals.values(), default=NEVER) + _CLEARANCE, max(usual - _HEADROOM, 0)))
+        # A built-in gesture wins against a weak match by itself.
+        clear = max((logit - PLAIN_MATCH * (name != IDLE) for name, logit in rivals.items()), default=NEVER)
+        handicap = max(wanted, min(clear + _CLEARANCE, max(usual - _HEADROOM, 0)))
         examples += [replace(example, handicap=round(float(handicap), 2)) for example in group]
-        report.rivals = [name for name, logit in rivals.items() if logit > handicap]
+        report.rivals = [name for name, logit in rivals.items() if logit > (handicap if name == IDLE else usual - 2)]
         as_others = np.median(as_each[number], axis=0)
         report.rivals += [
             n for n, logit in zip(labels, as_others, strict=True) if n != report.label and logit > usual - 2
