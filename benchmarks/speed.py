@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,8 @@ from gesture_recognition.models.runtime import PRECISION_VARIABLE
 from gesture_recognition.pipeline import Pipeline
 from gesture_recognition.preprocessing.inputs import Preprocessing
 from gesture_recognition.tracking.tracker import HandTracker, TrackerSettings
+
+PEER_FRAMES = 400
 
 
 def agreement(tracked: Sequence[Frame], theirs: Array) -> tuple[str, str]:
@@ -44,12 +47,17 @@ def ours_ms(frames: Sequence[Frame], max_hands: int, precision: str) -> float:
 
 
 def compare(name: str, frames: Sequence[Frame], max_hands: int) -> None:
-    lite_ms, _ = peer([frame.colour for frame in frames], max_hands, 0)
-    full_ms, joints = peer([frame.colour for frame in frames], max_hands, 1)
+    lite_ms, _ = peer([frame.colour for frame in frames[:PEER_FRAMES]], max_hands, 0)
+    full_ms, joints = peer([frame.colour for frame in frames[:PEER_FRAMES]], max_hands, 1)
     costs = (ours_ms(frames, max_hands, precision) for precision in ("f32", ""))
     tracker = HandTracker(TrackerSettings(max_hands=max_hands))
     cells = [f"{ms:.2f} ms ({lite_ms / ms:.1f}×)" for ms in costs]
-    row(name, f"{lite_ms:.1f}; {full_ms:.1f} ms", *cells, *agreement(list(map(tracker.process, frames)), joints))
+    row(
+        name,
+        f"{lite_ms:.1f}; {full_ms:.1f} ms",
+        *cells,
+        *agreement(list(map(tracker.process, frames[:PEER_FRAMES])), joints),
+    )
 
 
 def pipeline(root: Path) -> None:
@@ -58,7 +66,9 @@ def pipeline(root: Path) -> None:
     compare("Following one hand", scenes.as_frames(one), 1)
     compare("One hand, watching for a second", scenes.as_frames(one), 2)
     compare("Two hands", scenes.as_frames(scenes.two_hands(root)), 2)
-    compare("Nobody there", scenes.as_frames(scenes.nobody(root)), 2)
+    compare("Nobody there, the first 7 s", nobody := scenes.as_frames(scenes.nobody(root)), 2)
+    minute = [replace(frame, stamp_ns=number * 10**9 // 30) for number, frame in enumerate(nobody * 9)]
+    compare("Nobody there, the first minute", minute, 2)
     compare("Nobody, the camera turning", scenes.as_frames(scenes.nobody(root, 6)), 2)
     compare("People moving about, no hand raised", scenes.as_frames(scenes.passers_by(root)), 2)
     for size, rate_hz in (((424, 240), 30), ((1280, 720), 30), ((640, 480), 15), ((640, 480), 90)):

@@ -37,8 +37,9 @@ class Scene:
         """Image pixels for each of the thumbnail's."""
         size = (max(round(width / self.scale), 1), max(round(height / self.scale), 1))
         # Sampling, then averaging, is a tenth of the cost of averaging the whole image.
-        self._sampled = cv2.resize(colour, (2 * size[0], 2 * size[1]), interpolation=cv2.INTER_NEAREST)
-        self._sampled_grey = cv2.cvtColor(self._sampled, cv2.COLOR_RGB2GRAY)
+        self._rows = colour[:: max(height // (2 * size[1]), 1)]
+        grey_rows = cv2.cvtColor(self._rows, cv2.COLOR_RGB2GRAY)
+        self._sampled_grey = cv2.resize(grey_rows, (2 * size[0], 2 * size[1]), interpolation=cv2.INTER_NEAREST)
         self.grey = cv2.resize(self._sampled_grey, size, interpolation=cv2.INTER_AREA)
         self._changed_levels = min(max(_CHANGE_SHARE * cv2.mean(self.grey)[0], 5), 14)
 
@@ -49,13 +50,13 @@ class Scene:
     @functools.cached_property
     def is_grey(self) -> bool:
         """As from an infrared or a monochrome camera."""
-        few = self._sampled[::16, ::16]
+        few = self._rows[::16, ::32]
         return bool(cv2.norm(few[..., 0], few[..., 2], cv2.NORM_INF) <= 2)
 
     @functools.cached_property
     def skin(self) -> Array:
         """255 where the hue is that of skin, light or dark. It only orders the search, and rules nothing out."""
-        small = cv2.resize(self._sampled, self.grey.shape[::-1], interpolation=cv2.INTER_NEAREST)
+        small = cv2.resize(self._rows, self.grey.shape[::-1], interpolation=cv2.INTER_NEAREST)
         return cv2.inRange(cv2.cvtColor(small, cv2.COLOR_RGB2YCrCb), *_SKIN_YCRCB)
 
     def changes_since(self, earlier_grey: Array, ignored: list[Region]) -> Array:

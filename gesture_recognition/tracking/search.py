@@ -23,9 +23,12 @@ _HABIT_S = 3.0
 """Cells that have been changing for about this long hold somebody who moves about, not a hand just raised."""
 _ROUND_S = 0.3
 """While nothing changes, one window is looked through this often, for a hand that was already still."""
+_SLOW_ROUND_S = 1.0
+"""After `_ROUND_LOOKS` of those, which cover the view, a hand can only come with a change."""
+_ROUND_LOOKS = 60
 _QUICK_LOOKS = 12
 """The first of those do not wait."""
-_STILL_WHOLE_VIEW_S = 2.0
+_WINDOWS_A_WHOLE_VIEW = 6.5
 
 
 @dataclass(frozen=True)
@@ -114,7 +117,7 @@ class Search:
         self._levels = [_Level(scene, longer / 3, 1.0), _Level(scene, fine, 1.2)]
         self._whole: tuple[Array, float] | None = None
         self._round_s = 0.0
-        self._quick_looks = _QUICK_LOOKS
+        self._round_looks = 0
 
     def next_look(self, scene: Scene, hands: list[Region], now_s: float) -> Look | None:
         """`hands` are being followed, so their movement is no news."""
@@ -144,11 +147,12 @@ class Search:
         if np.isinf(middle.looked_s).any():
             # A view that is new gets one quick round.
             return Look(middle.look(middle.staleness(scene, now_s) * np.isinf(middle.looked_s), scene, now_s), False)
-        self._quick_looks = max(self._quick_looks - 1, 0)
-        if now_s - self._round_s < _ROUND_S and not self._quick_looks:
+        wait_s = _SLOW_ROUND_S if self._round_looks >= _ROUND_LOOKS else _ROUND_S
+        if now_s - self._round_s < wait_s and self._round_looks >= _QUICK_LOOKS - 1:
             return None
         self._round_s = now_s
-        if self._whole and now_s - self._whole[1] >= _STILL_WHOLE_VIEW_S:
+        self._round_looks += 1
+        if self._whole and now_s - self._whole[1] >= _WINDOWS_A_WHOLE_VIEW * wait_s:
             return self._whole_view(scene, now_s, is_news=False)
         level, staleness = max(
             ((each, each.staleness(scene, now_s)) for each in self._levels), key=lambda e: e[1].max()
