@@ -40,7 +40,7 @@ class Process:
         self.popen.kill()
         self.popen.wait()
 
-    def stop(self, how=signal.SIGINT):
+    def stop(self, how=signal.SIGTERM):
         self.popen.send_signal(how)
         return self.popen.wait(30)
 

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import signal
 import threading
 import time
 from dataclasses import replace
@@ -50,7 +51,7 @@ class Graph:
 
     def close(self):
         running = [process for process in self.processes if process.popen.poll() is None]
-        statuses = [process.stop() for process in running]
+        statuses = [process.stop(signal.SIGINT) for process in running]
         self._running = False
         self._thread.join()
         self.node.destroy_node()

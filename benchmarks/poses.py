@@ -17,7 +17,7 @@ from gesture_recognition.core.frames import Frame
 from gesture_recognition.core.labels import NAMED_POSES, NO_GESTURE
 from gesture_recognition.datasets import people, webcams
 from gesture_recognition.pipeline import Pipeline
-from gesture_recognition.recognition.dial import CLOSED_PALMS, pinch_gap
+from gesture_recognition.recognition.dial import is_pinch
 from gesture_recognition.recognition.holds import Phase
 from gesture_recognition.recognition.settings import RecognizerSettings
 from gesture_recognition.sources.videos import video_frames
@@ -122,8 +122,7 @@ def main(root: Path, model: str) -> None:
 if __name__ == "__main__":
     for each in sys.argv[1:] or ["default"]:
         main(data_root(), each)
-    letters = [recording.clip().joints for _, _, recording in people.read_recordings(data_root(), "air_letters")]
-    gaps = np.array([pinch_gap(joints) for letter in letters for joints in letter if np.isfinite(joints).all()])
-    print(
-        f"\nOf the frames in which air letters are drawn with a pinch, {np.mean(gaps < CLOSED_PALMS):.0%} count as one."
-    )
+    landmarks, names = people.read_hagrid(data_root())
+    # Nearly all of these photos are upright, at about 3 by 4.
+    ok, fists = (np.mean([is_pinch(hand * (0.75, 1, 0.75)) for hand in landmarks[names == n]]) for n in ("ok", "fist"))
+    print(f"\nThe dial's pinch is seen in {ok:.0%} of HaGRID's OK signs, and in {fists:.0%} of its fists.")

@@ -12,11 +12,13 @@ from ..preprocessing import skeleton
 from .history import HandHistory, Histories, describe_event
 from .holds import Phase, PoseEvent, wander
 
-CLOSED_PALMS = 0.3
+_CLOSED_PALMS = 0.3
 _OPEN_PALMS = 0.5
 """Between the tips of thumb and index. Beyond the second, a pinch has been let go."""
-_LEAST_REACH_PALMS = 0.95
-"""From the wrist to the pinch. A fist also has thumb and index together, but nearer."""
+_APART_PALMS = 0.36
+"""Between the tips of index and middle finger. A fist also has thumb and index together, but all the others too."""
+_RAISED_PALMS = 0.3
+"""From the wrist up to the knuckles. So has many a hanging hand."""
 _STILL_PALMS = 0.45
 _HOLD_NS = NS_PER_S * 6 // 10
 _RELEASE_NS = NS_PER_S // 5
@@ -27,11 +29,15 @@ _DEAD_ZONE = 0.08
 _SMOOTHING_S = 0.1
 
 
-def pinch_gap(joints: Array) -> float:
-    """In palms; infinite for a fist."""
-    size = float(skeleton.palm_size(joints))
-    thumb, index, wrist = joints[[skeleton.THUMB_TIP, skeleton.INDEX_TIP, skeleton.WRIST]].tolist()
-    return math.dist(thumb[:2], index[:2]) / size if math.dist(index, wrist) > _LEAST_REACH_PALMS * size else math.inf
+def is_pinch(joints: Array, *, is_held: bool = False) -> bool:
+    """Taking the dial needs a plain pinch. Once it `is_held`, the hand may turn any way."""
+    points = (joints / skeleton.palm_size(joints)).tolist()
+    gap = math.dist(points[skeleton.THUMB_TIP][:2], points[skeleton.INDEX_TIP][:2])
+    if is_held:
+        return gap < _OPEN_PALMS
+    is_apart = math.dist(points[skeleton.INDEX_TIP], points[skeleton.MIDDLE_TIP]) > _APART_PALMS
+    is_raised = points[skeleton.WRIST][1] - points[skeleton.MIDDLE_BASE][1] > _RAISED_PALMS
+    return bool(gap < _CLOSED_PALMS and is_apart and is_raised)
 
 
 def _outline(joints: Array) -> Array:
@@ -87,7 +93,7 @@ class DialWatcher:
         last = history.last
         now_ns = last.stamp_ns
         grip = self._grips.get(last.presence)
-        if last.outside or pinch_gap(last.joints) > (_OPEN_PALMS if grip and grip.announced else CLOSED_PALMS):
+        if last.outside or not is_pinch(last.joints, is_held=bool(grip and grip.announced)):
             return None
         grip = self._grips.setdefault(last.presence, _Grip(now_ns, now_ns, last.joints))
         if (elapsed_s := (now_ns - grip.seen_ns) / NS_PER_S) <= 0:

@@ -68,3 +68,8 @@ def test_home_assistant_gets_the_dial_only_from_the_operator_and_no_gesture_with
     else:
         assert 3 <= len(turns) <= 10
         assert (turns[-1]["level"], sum(turn["change"] for turn in turns)) == pytest.approx((0, -50), abs=6)
+
+
+def test_a_hanging_pinch_does_not_take_it_but_one_with_the_other_fingers_folded_does(model):
+    assert not dials_of(model, held("ok", angles={ROLL: 170}))
+    assert dials_of(model, held("nip", angles={TWIST: -40}))
