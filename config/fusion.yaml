@@ -16,3 +16,6 @@
     max_range_m: 20.0
     region: [0.0, 0.0, 1.0, 1.0]
     hold_s: 0.4
+
+    # Fixed at start.
+    view: false

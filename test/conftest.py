@@ -16,6 +16,9 @@ from gesture_recognition.tracking.weights import PALM, network_file, networks_fo
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
 
+# A shell has background jobs ignore Ctrl-C, and the programs that we start and stop would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
 # Under launch_testing, one module that skips itself takes its whole folder along, so these are left out from here.
 _NEEDS = {"torch": ["training/test_networks.py", "training/test_augmentation.py"], "gesture_recognition.msg": ["nodes"]}
 collect_ignore = [path for module, paths in _NEEDS.items() if not find_spec(module) for path in paths]

@@ -20,7 +20,6 @@ from .taught import PLAIN_MATCH, Match, TaughtGestures, TaughtSpotter
 
 _MOST_WAIT_NS = 5 * NS_PER_S
 _SURE = 0.9
-_LEAST_STROKE_PALMS = 1.2
 _STROKE_DELAY_NS = NS_PER_S * 3 // 10
 
 
@@ -149,8 +148,7 @@ class Recognizer:
 
     def _displaces(self, match: Match, listener: _Listener) -> bool:
         """Whether a taught gesture stands. If so, the built-in ones within it were only its strokes."""
-        # A shape that is only held has none.
-        if match.last - match.first < _LEAST_STROKE_PALMS:
+        if not match.has_strokes:
             return True
         strokes_ns = range(match.start_ns, match.end_ns + _STROKE_DELAY_NS)
         strokes = [event for event in listener.waiting if event.end_ns in strokes_ns]

@@ -37,6 +37,7 @@ _MOST_WAIT_STEPS = 5 * RATE_HZ
 _PAUSE_STEPS = 6
 _BETWEEN_STROKES_STEPS = 16
 """At rest, a match waits this long if it may be the first strokes of another gesture."""
+_LEAST_STROKE_PALMS = 1.2
 _MOST_OVERLAP = 0.35
 _UNDER_WAY = -2.0
 
@@ -64,6 +65,11 @@ class Match:
     last: float = 0.0
     """The hand's progress at its two ends."""
 
+    @property
+    def has_strokes(self) -> bool:
+        """A shape that is only held has none that could pass for a built-in gesture."""
+        return self.last - self.first >= _LEAST_STROKE_PALMS
+
 
 class TaughtSpotter:
     """One hand's."""
@@ -87,8 +93,9 @@ class TaughtSpotter:
     def is_under_way(self) -> bool:
         """Whether the hand may be partway through a taught gesture."""
         matches = [self._best, *(match for _, match in self._unsettled)]
-        is_pending = any(m and m.logit > _UNDER_WAY for m in matches)
-        return is_pending or (self._begun_at.min() < math.inf and self._rested < _PAUSE_STEPS)
+        is_pending = any(m and m.has_strokes and m.logit > _UNDER_WAY for m in matches)
+        patience = _BETWEEN_STROKES_STEPS + _CONFIRM_STEPS if is_pending else _PAUSE_STEPS
+        return (is_pending or self._begun_at.min() < math.inf) and self._rested < patience
 
     def step(self, step: Step) -> Match | None:
         """The best match, once nothing better or longer can come of it."""

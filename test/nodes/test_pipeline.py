@@ -387,10 +387,10 @@ def test_the_page_shows_who_is_armed_and_changes_the_nodes_parameters(ros):
     dials = ros.listen("dial", "gesture_recognition/msg/Dial")
     frames = performed("victory", "ok")
     ros.play(frames, ros.connect(frames[0]), restamp=True)
-    (robot,) = (state := ask(url, "state"))["consumers"]
+    (robot,) = wait_for(lambda: ask(url, "state")["consumers"])
     assert (robot["name"], robot["armed"], robot["handedness"]) == ("robot", True, "right")
     assert 0 < robot["remaining_s"] < 7
-    assert [entry["label"] for entry in state["journal"] if entry["kind"] == "pose"] == ["ok", "victory"]
+    assert [entry["label"] for entry in ask(url, "state")["journal"] if entry["kind"] == "pose"] == ["ok", "victory"]
     assert dials[0].phase == dials[0].BEGAN
     # Nobody watches any more, so the consumers stop reporting.
     wait_for(lambda: not ros.node.count_subscribers(ros.node.resolve_topic_name("consumer_status")))
