@@ -52,7 +52,7 @@ def errand() -> list[Array]:
         states = []
 
         def note(topic: str, message: object) -> object:
-            if topic.endswith("color/image_raw"):
+            if topic == "camera/color/image_raw":
                 goal = navigator.goals[-1].pose.position if len(navigator.goals) > len(navigator.outcomes) else None
                 states.append((base.place, base.heading, goal and complex(goal.x, goal.y), statuses[-1].said))
             return message

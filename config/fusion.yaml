@@ -17,5 +17,5 @@
     region: [0.0, 0.0, 1.0, 1.0]
     hold_s: 0.4
 
-    # Fixed at start.
-    view: false
+    # Fixed at start. Not false: ROS would let that win over a later file's address.
+    view: ""

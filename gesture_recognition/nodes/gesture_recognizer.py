@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 
 class ViewSettings(Settings):
-    view: bool | str = Field(False, description="true serves the page on this machine; or its HOST:PORT.")
+    view: bool | str = Field("", description="true serves the page on this machine; or its HOST:PORT.")
 
 
 class GestureRecognizerNode(Node):
