@@ -117,7 +117,7 @@ def _laps(take: Example) -> float:
     path = whole_window(take.joints)[0][1::3, INDEX_TIP, :2] @ np.array([1, 1j])
     bends = np.angle(np.diff(path)[1:] * np.diff(path)[:-1].conj())
     is_round = np.abs(bends).max() < _SHARPEST_RADIANS and abs(bends.sum()) > 0.8 * np.abs(bends).sum()
-    return float(bends.sum() / (2 * np.pi) * (len(bends) + 1) / len(bends)) * is_round
+    return float(bends.sum() / (2 * np.pi) * (len(bends) + 1) / len(bends) * is_round)
 
 
 def _sifted(embedder: EmbeddingNetwork, takes: list[Example]) -> tuple[list[Example], Array, Report]:
