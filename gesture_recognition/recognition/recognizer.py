@@ -152,7 +152,7 @@ class Recognizer:
             return True
         strokes_ns = range(match.start_ns, match.end_ns + _STROKE_DELAY_NS)
         strokes = [event for event in listener.waiting if event.end_ns in strokes_ns]
-        if match.logit < PLAIN_MATCH and any(event.confidence > _SURE for event in strokes):
+        if match.logit < PLAIN_MATCH and any(e.confidence > min(_SURE, sigmoid(match.logit)) for e in strokes):
             return False
         listener.waiting = [event for event in listener.waiting if event not in strokes]
         listener.taught_until_ns = match.end_ns

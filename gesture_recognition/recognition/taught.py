@@ -17,7 +17,7 @@ from .likeness import RESTLESS_LOGITS, Embedded, Prototypes
 LONGEST_GAP_STEPS = 9
 """No gesture is matched across a longer loss of the hand."""
 PLAIN_MATCH = 3.5
-"""Below this logit, a taught gesture yields to a built-in one of which the networks are sure."""
+"""Below this logit, a taught gesture yields to a built-in one of which the networks are surer."""
 _MOST_UNSEEN_SHARE = 0.4
 """Of a window's progress: a hand that reappears elsewhere was not seen to go there."""
 _KEPT_STEPS = 9 * RATE_HZ

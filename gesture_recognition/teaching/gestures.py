@@ -31,6 +31,7 @@ _LEAST_LAPS = 0.28
 _STRAY = -8.0
 """A take that its fellows give no more than this is another gesture."""
 _PLAINLY = 0.9
+_SAME_MOVEMENT = 3.5
 _CLEARANCE = 1.0
 _HEADROOM = 3.0
 """A handicap leaves the usual take this far above the threshold."""
@@ -160,8 +161,9 @@ def learn_gestures(
         rivals = {name: logits[number] for name, logits in rival_logits.items() if name != report.label}
         usual = float(np.median(own)) if len(own) else 2 * _HEADROOM
         wanted = _usual_handicap(group)
-        # A built-in gesture wins against a weak match by itself.
-        clear = max((logit - PLAIN_MATCH * (name != IDLE) for name, logit in rivals.items()), default=NEVER)
+        # A built-in gesture wins against a weak match by itself, and one that is the same movement is being renamed.
+        others = (logit - PLAIN_MATCH for name, logit in rivals.items() if name != IDLE and logit < _SAME_MOVEMENT)
+        clear = max([rivals.get(IDLE, NEVER), *others])
         handicap = max(wanted, min(clear + _CLEARANCE, max(usual - _HEADROOM, 0)))
         examples += [replace(example, handicap=round(float(handicap), 2)) for example in group]
         report.rivals = [name for name, logit in rivals.items() if logit > (handicap if name == IDLE else usual - 2)]

@@ -34,6 +34,7 @@ _MOST_SAVED_MS = 40.0
 _MOST_MS_A_FRAME = 9.0
 _ANCHOR_S = 0.3
 _STILL_CAMERA_S = 0.09
+_SETTLED_CAMERA_S = 1.0
 _HANGING = -0.2
 _RAISED = 0.3
 _RESTING_S = 1.5
@@ -60,6 +61,7 @@ class HandTracker:
         self._anchor: tuple[Scene, float] | None = None
         """The view that the camera's movement is measured from."""
         self._shift_due_s = 0.0
+        self._shifted_s = -_SETTLED_CAMERA_S
         self._search: Search | None = None
         self._timeline = Timeline()
         self._origin_ns = self._stamp_ns = 0
@@ -95,7 +97,8 @@ class HandTracker:
         # A camera that was still is checked less often; what it moved meanwhile is reported then.
         if self._anchor and has_moved and now_s >= self._shift_due_s:
             shift = picture.scene.shift_since(self._anchor[0], [hand.region for hand in before])
-            self._shift_due_s = now_s + _STILL_CAMERA_S * (not any(shift))
+            self._shifted_s = now_s if any(shift) else self._shifted_s
+            self._shift_due_s = now_s + _STILL_CAMERA_S * (now_s - self._shifted_s > _SETTLED_CAMERA_S)
         if not (self._anchor and before) or any(shift) or now_s - self._anchor[1] > _ANCHOR_S:
             self._anchor = (picture.scene, now_s)
         self._scene = picture.scene
