@@ -162,8 +162,8 @@ def learn_gestures(
         usual = float(np.median(own)) if len(own) else 2 * _HEADROOM
         wanted = _usual_handicap(group)
         # A built-in gesture wins against a weak match by itself, and one that is the same movement is being renamed.
-        others = (logit - PLAIN_MATCH for name, logit in rivals.items() if name != IDLE and logit < _SAME_MOVEMENT)
-        clear = max([rivals.get(IDLE, NEVER), *others])
+        built_in = (logit - PLAIN_MATCH for name, logit in rivals.items() if name != IDLE and logit < _SAME_MOVEMENT)
+        clear = max([rivals.get(IDLE, NEVER), *built_in])
         handicap = max(wanted, min(clear + _CLEARANCE, max(usual - _HEADROOM, 0)))
         examples += [replace(example, handicap=round(float(handicap), 2)) for example in group]
         report.rivals = [name for name, logit in rivals.items() if logit > (handicap if name == IDLE else usual - 2)]
