@@ -295,8 +295,9 @@ def test_a_papers_network_learns_from_live_takes_and_puts_them_on_the_topic(ros,
     names = {"lift": "swipe_up", "slide": "swipe_right"}
     process = ros.run(EXECUTABLES / "gesture", "record", "lift", "--takes", "1", "--idle", "0", "--output", "takes")
     publishers = ros.connect(filmed("swipe_up")[0])
-    ros.play(filmed("swipe_up"), publishers)
-    assert process.popen.wait(30) == 0
+    # On a busy machine the first swipe passes while the tracker loads.
+    wait_for(lambda: ros.play(filmed("swipe_up"), publishers) or process.popen.poll() is not None)
+    assert process.popen.returncode == 0
     assert "take 1 of 1" in process.output
     gesture(
         "record",
