@@ -37,7 +37,7 @@ class Patch:
     def carry(self, pixels: Array, earlier: "Patch", *, boldly: bool) -> Array | None:
         """The earlier patch's joints moved by optical flow; None if they moved too much to trust it."""
         to_image = self.region.to_image(_SIDE)
-        before = ((pixels[:, :2] - to_image[:, 2]) @ np.linalg.inv(to_image[:, :2]).T).astype(np.float32)
+        before = cv2.transform(pixels[None, :, :2], cv2.invertAffineTransform(to_image))[0]
         after, found, mismatch = cv2.calcOpticalFlowPyrLK(earlier._grey, self._grey, before, None, **_FLOW)
         flow = (after - before) * found
         slack = _BOLDNESS if boldly else 1

@@ -29,6 +29,11 @@ _ROUND_LOOKS = 60
 _QUICK_LOOKS = 12
 """The first of those do not wait."""
 _WINDOWS_A_WHOLE_VIEW = 6.5
+_WIDE_VIEWS = 1.4
+"""A hand that fills the view is only found in a window that is wider than the view."""
+_NEAR_SHARE = 0.2
+"""A change of this much of the view may be such a hand."""
+_WIDE_S = 0.5
 
 
 @dataclass(frozen=True)
@@ -116,6 +121,9 @@ class Search:
         fine = max(min(longer / 5.5, _FINE_PIXELS), longer / 14)
         self._levels = [_Level(scene, longer / 3, 1.0), _Level(scene, fine, 1.2)]
         self._whole: tuple[Array, float] | None = None
+        self._wide = Region(np.array(scene.grey.shape[::-1]) * scene.scale / 2, longer * _WIDE_VIEWS)
+        self._wide_s = -math.inf
+        self._is_wide_due = True
         self._round_s = 0.0
         self._round_looks = 0
 
@@ -123,12 +131,17 @@ class Search:
         """`hands` are being followed, so their movement is no news."""
         if self._whole is None:
             return self._whole_view(scene, now_s, is_news=True)
+        if self._is_wide_due and not hands and now_s - self._wide_s >= _WIDE_S:
+            self._is_wide_due = False
+            self._wide_s = now_s
+            return Look(self._wide, is_news=True)
         seen, looked_s = self._whole
         whole = 0.0
         if now_s - looked_s >= _WHOLE_VIEW_S:
             # The larger the change, the likelier that it is a near hand.
             share = cv2.countNonZero(scene.changes_since(seen, hands)) / scene.grey.size
             whole = 25 * (now_s - looked_s) * min(share / 0.01, 1) * (share > 0.001)
+            self._is_wide_due |= share > _NEAR_SHARE
         urgencies = [(level, level.urgency(scene, hands, now_s)) for level in self._levels]
         urgent = [(float(urgency.max()), level, urgency) for level, urgency in urgencies if urgency is not None]
         most, level, urgency = max(urgent, key=lambda each: each[0], default=(0.0, None, None))

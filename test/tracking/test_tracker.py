@@ -3,6 +3,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
+from scenes import read_colour
 from support import SMALL, filmed, labels_of
 
 from gesture_recognition.core.errors import ModelError
@@ -191,3 +192,9 @@ def test_a_failed_or_altered_download_leaves_nothing_and_names_the_cure(tmp_path
     with pytest.raises(ModelError, match=f"{cause}.*copy palm_detection_full"):
         weights.network_file(weights.PALM, tmp_path / "cache")
     assert not (tmp_path / "cache").exists()
+
+
+@pytest.mark.parametrize("name", ["dislike_00004", "peace_00008", "four_00008", "three_00000"])
+def test_a_hand_that_fills_the_view_is_found(tracker, data, name):
+    colour = read_colour(data / f"people/hagrid_photos/{name}.jpg")
+    assert track(tracker, still(Frame(0, colour.shape[1::-1], colour), 8))[-1].hands
