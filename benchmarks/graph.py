@@ -134,7 +134,7 @@ class Graph:
     def send(self, label, *, hand_id=0, age_s=0.0, phase=None, frame_id="", **fields):
         """A gesture as the recognizer would publish it or, with a phase, a held pose."""
         stamp_ns = time.time_ns() - int(age_s * 1e9)
-        event = Event(label, 0.9, stamp_ns, stamp_ns, stamp_ns, hand_id, "right", **fields)
+        event = Event(label, 0.95, stamp_ns, stamp_ns, stamp_ns, hand_id, "right", **fields)
         message = build.gesture(event, frame_id) if phase is None else build.held_pose(event, phase, 0, frame_id)
         self._publishers["gesture" if phase is None else "held_pose"].publish(message)
 

@@ -127,6 +127,10 @@ class Pipeline:
             histories.in_view(),
         )
 
+    def end_dials(self) -> list[PoseEvent]:
+        """The end of each dial that is being held."""
+        return self._restamped_poses(self._dials.release_all())
+
     def reset(self) -> list[PoseEvent]:
         """Forget every hand. Gives the end of each pose that was being held."""
         ended = self._restamped_poses(self._watcher.release_all())

@@ -34,7 +34,10 @@ from .upstream import best_converter, best_matcher
 
 _BACKLOG = 5
 """Older messages are dropped, so a slow frame never adds more than these few frames of delay."""
-_LOOK_S, _SILENCE_S = 0.25, 5.0
+_LOOK_S = 0.25
+_SETTLED_LOOK_S = 2.0
+"""Reading the graph is slow, so it is seldom done while everything that is wanted arrives."""
+_SILENCE_S = 5.0
 _TYPES = {
     COLOUR: (IMAGE, COMPRESSED_IMAGE),
     DEPTH: (IMAGE, COMPRESSED_IMAGE),
@@ -83,6 +86,7 @@ class Feed:
         self._links: dict[str, _Link] = {}
         self._subscriptions: list[Any] = []
         self._heard_s = time.monotonic()
+        self._found_s = 0.0
         self._tools: dict[str, Any] = {"matcher": best_matcher(), "convert": best_converter()}
         self.contents: dict[str, Content] = {}
         """What each of the camera's image topics has been seen to carry."""
@@ -134,11 +138,20 @@ class Feed:
             if role in wanted and types.get(name) in _TYPES[role]
         }
 
+    def _is_settled(self) -> bool:
+        is_complete = self._links.keys() >= {*self._roles, COLOUR_INFO}
+        is_flowing = is_complete and all(self.received[link.topic] for link in self._links.values())
+        return is_flowing and time.monotonic() - self._heard_s < _LOOK_S
+
     def _look(self) -> None:
-        lead, links = next(iter(self._roles)), self._find()
-        links = links if lead in links else {}
-        if links != self._links:
-            self._subscribe(links)
+        lead = next(iter(self._roles))
+        if not self._is_settled() or time.monotonic() - self._found_s > _SETTLED_LOOK_S:
+            self._found_s = time.monotonic()
+            found = self._find()
+            found = found if lead in found else {}
+            if found != self._links:
+                self._subscribe(found)
+        links = self._links
         for link in links.values() if time.monotonic() - self._heard_s < 1 else ():
             if trouble := self._delivery.trouble(link.topic, time.monotonic(), reliable=link.reliable):
                 self.problems.report("delivery", trouble)
@@ -154,7 +167,8 @@ class Feed:
         self._assembler = FrameAssembler(links, self.problems, lazy=True, **self._tools)
         self._subscriptions, self.received = [], {name: 0 for name, _, _ in links.values()}
         for role, (name, kind, reliable) in links.items():
-            self._listen(role, name, kind, QoSProfile(depth=_BACKLOG, reliability=_reliability(reliable)))
+            backlog = 1 if kind == CAMERA_INFO else _BACKLOG
+            self._listen(role, name, kind, QoSProfile(depth=backlog, reliability=_reliability(reliable)))
             node.get_logger().info(
                 f"Taking {role} from {name}, {'reliably' if reliable else 'best-effort'} as it is published."
             )

@@ -74,6 +74,8 @@ class GestureRecognizerNode(Node):
         self.get_logger().info(f"Recognising with the model {self._pipeline.model.files.name}.")
 
     def _configure(self, settings: RecognizerSettings, names: Collection[str]) -> None:
+        if "model" in names:
+            self._publish_dials(self._pipeline.end_dials())
         self._publish_poses(self._pipeline.configure(settings, names))
         if "model" in names:
             self._adopt_model()
@@ -86,6 +88,7 @@ class GestureRecognizerNode(Node):
     def _enable(self, request: Any, response: Any) -> Any:
         self.enabled = request.data
         if not self.enabled:
+            self._publish_dials(self._pipeline.end_dials())
             self._publish_poses(self._pipeline.reset())
         response.success, response.message = True, "recognising" if self.enabled else "paused"
         return response
@@ -106,8 +109,7 @@ class GestureRecognizerNode(Node):
             self._choose_images()
         for palm in result.raised_palms:
             self._palms.publish(build.held_pose(palm.event, palm.phase, palm.fingers, frame.frame_id))
-        for turn in result.dials:
-            self._dials.publish(build.dial(turn.event, turn.phase, turn.value, frame.frame_id))
+        self._publish_dials(result.dials)
         for event in result.gestures:
             self._gestures.publish(build.gesture(event, frame.frame_id))
         self._publish_poses(result.poses)
@@ -119,6 +121,10 @@ class GestureRecognizerNode(Node):
     def _publish_poses(self, poses: list[PoseEvent]) -> None:
         for pose in poses:
             self._poses.publish(build.held_pose(pose.event, pose.phase, pose.fingers, self._frame_id))
+
+    def _publish_dials(self, dials: list[PoseEvent]) -> None:
+        for turn in dials:
+            self._dials.publish(build.dial(turn.event, turn.phase, turn.value, self._frame_id))
 
     def _publish_ray(self, ray: Ray) -> None:
         message = PoseStamped(header=build.header(ray.stamp_ns, self._frame_id))

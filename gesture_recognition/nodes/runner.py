@@ -7,12 +7,12 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import rclpy
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.logging import get_logger
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
 from ..core.errors import GestureError
+from .executor import FrameExecutor
 
 SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _stopping = False
@@ -44,11 +44,12 @@ def run(create: Callable[[], Sequence[Any]]) -> None:
     start_ros()
     nodes: Sequence[Node] = ()
     try:
-        nodes, executor = create(), SingleThreadedExecutor()
+        nodes = create()
+        executor = FrameExecutor()
         for node in nodes:
             executor.add_node(node)
         while not _stopping:
-            executor.spin_once(timeout_sec=0.2)
+            executor.step()
     except GestureError as error:
         get_logger("gesture_recognition").fatal(str(error))
         sys.exit(1)

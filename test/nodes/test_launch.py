@@ -8,7 +8,7 @@ import sys
 import pytest
 import yaml
 from common import wait_for
-from support import ask, filmed
+from support import ask, filmed, performed, write_bag
 
 pytestmark = pytest.mark.skipif(not shutil.which("ros2"), reason="ros2 launch comes with a full ROS install")
 LAUNCH = ("ros2", "launch", "gesture_recognition", "fusion.launch.py")
@@ -85,3 +85,18 @@ def test_a_stream_and_the_page_need_one_argument_each_and_the_password_is_nowher
     assert ask(re.search(r"The page is at (\S+)\n", process.output)[1], "state")["picture"]
     source = ros.call("camera_player/get_parameters", GetParameters, names=["source"]).values[0].string_value
     assert PASSWORD not in process.output + source
+
+
+@pytest.mark.parametrize("source", ["images", "hands", "running camera"])
+def test_ros2_launch_runs_the_launch_file(ros, source):
+    frames = performed("swipe_right", "grab") if source == "hands" else filmed("swipe_right", "grab")
+    argument = "camera:=d435" if source == "running camera" else f"bag:={write_bag(ros.folder / 'bag', frames)}"
+    (ros.folder / "mine.yaml").write_text("/**:\n  ros__parameters:\n    gestures: [grab]\n")
+    arguments = [argument, f"namespace:={ros.namespace}", "params:=mine.yaml", "robot:=true"]
+    process = ros.run(*LAUNCH, *arguments)
+    heard = ros.gestures()
+    if source == "running camera":
+        ros.play(frames, ros.connect(frames[0], lambda topic: topic.replace("camera/", "d435/", 1)))
+    else:
+        assert process.popen.wait(60) == 0
+    assert [message.label for message in wait_for(lambda: heard)] == ["grab"]
