@@ -52,7 +52,7 @@ def rendered(pipeline: Pipeline, seed: int) -> None:
     for range_m, size in ((1, (640, 480)), (2, (640, 480)), (3, (1280, 720)), (4, (1280, 720))):
         for noisy in (False, True):
             rngs = (np.random.default_rng([seed, range_m, trial]) for trial in range(TRIALS))
-            errors = np.array([error_m(pipeline, Room(MOUNTING, size, 10), range_m, rng, noisy=noisy) for rng in rngs])
+            errors = np.array([error_m(pipeline, Room(MOUNTING, size, 30), range_m, rng, noisy=noisy) for rng in rngs])
             sent = errors[np.isfinite(errors)]
             figures = [f"{np.median(sent):.2f} m", (sent < 0.3).sum(), f"{sent.max():.2f} m"] if len(sent) else []
             name = f"{range_m} m, {size[0]}×{size[1]}"

@@ -3,8 +3,7 @@
 import functools
 import math
 import time
-from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Protocol
 
@@ -15,9 +14,10 @@ from .aiming import Aim
 from .arming import Arming, HandKey, Hold, hand_of
 from .base import Consumer, Status
 from .following import Follower
-from .places import NoTransformError, PlaceError, moved
+from .places import PlaceError, moved
 from .robot import Action, RobotSettings, Velocity
 from .values import PLACED, event_values
+from .waiting import Job, TransformQueue
 
 HEARTBEAT_S = 0.15
 """With the node's 20 ms timer, this stops the robot within 200 ms."""
@@ -29,8 +29,9 @@ _ZEROS = 3
 _READY_POSES = ("pointing", "open_palm", "fist")
 """Gestures start and end in these, so they are no command until the hand has clearly stayed."""
 _READY_WAIT_S = 1.5
-_TRANSFORM_WAIT_S = 0.3
-"""An image's transform may arrive after the image."""
+_THUMBS = ("thumb_up", "thumb_down")
+_PLAIN_THUMB = 0.9
+"""A hand around a bottle looks somewhat like either, so only a plain one starts to drive."""
 _AIM_SHOWN_S = 0.5
 
 
@@ -60,14 +61,13 @@ class _Drive:
     follower: Follower | None
 
 
-@dataclass(frozen=True)
-class _Waiting:
-    """Work on an event that needs its transform."""
-
-    event: Event
-    since_s: float
-    work: Callable[[Array, float], None]
-    give_up: Callable[[str], None]
+@dataclass
+class _LastGesture:
+    hand: HandKey
+    until_s: float
+    """Until then the hand's ready poses are only what is left of it."""
+    is_used: bool
+    """Whether the file gives it an action."""
 
 
 class Commander(Consumer):
@@ -84,19 +84,19 @@ class Commander(Consumer):
         self._under_way_until_s = -math.inf
         self._undoings: dict[str, Action] = {}
         """For each topic on which an action has set a velocity, the zero."""
-        self._after_gesture: tuple[HandKey, float] | None = None
-        """The hand that last gestured, and until when its ready poses are only what is left of that."""
+        self._last_gesture: _LastGesture | None = None
         self._palm_has_commanded = False
-        self._waiting: deque[_Waiting] = deque()
+        self._waiting = TransformQueue(functools.partial(self._transform, settings.target_frame), self._may_command)
         self.aim: Aim | None = None
 
     def is_under_way(self, now_s: float) -> bool:
         return bool(self._drive or self._undoings or self._robot.is_busy() or now_s < self._under_way_until_s)
 
     def gesture(self, event: Event, now_s: float, age_s: float = 0.0) -> None:
-        if self.arming.is_operator(event) or self._settings.arming.wake_pose is None:
-            self._after_gesture = (hand_of(event), now_s + _READY_WAIT_S)
-        self._run([action for action in self._for(event) if action.gesture == event.label], event, now_s, age_s)
+        actions = [action for action in self._for(event) if action.gesture == event.label]
+        if self._may_command(event):
+            self._last_gesture = _LastGesture(hand_of(event), now_s + _READY_WAIT_S, bool(actions))
+        self._run(actions, event, now_s, age_s)
 
     def pose(self, event: Event, now_s: float, age_s: float = 0.0, *, began: bool) -> None:
         """A report that the pose has begun or goes on."""
@@ -165,16 +165,7 @@ class Commander(Consumer):
 
     def tick(self, now_s: float) -> None:
         super().tick(now_s)
-        while self._waiting:
-            waiting = self._waiting.popleft()
-            try:
-                if self.arming.is_operator(waiting.event) or self._settings.arming.wake_pose is None:
-                    waiting.work(self._transform(self._settings.target_frame, waiting.event), now_s)
-            except PlaceError as error:
-                if isinstance(error, NoTransformError) and now_s - waiting.since_s < _TRANSFORM_WAIT_S:
-                    self._waiting.appendleft(waiting)
-                    return
-                waiting.give_up(str(error))
+        self._waiting.work(now_s)
 
     def close(self) -> None:
         if self.is_under_way(time.monotonic()):
@@ -187,6 +178,9 @@ class Commander(Consumer):
         return replace(
             status, aim=f"sent {self.aim.text}" if self.aim.is_sent else self.aim.text, spot_m=self.aim.spot_m
         )
+
+    def _may_command(self, event: Event) -> bool:
+        return self.arming.is_operator(event) or self._settings.arming.wake_pose is None
 
     def _for(self, event: Event) -> list[Action]:
         return [action for action in self._settings.actions if action.handedness in (None, event.handedness)]
@@ -206,7 +200,7 @@ class Commander(Consumer):
             for action in actions:
                 send = functools.partial(self._send, action, event)
                 if action.needs & set(PLACED):
-                    self._waiting.append(_Waiting(event, now_s, send, functools.partial(self._ignore, event)))
+                    self._waiting.add(Job(event, now_s, send, functools.partial(self._ignore, event)))
                 else:
                     send(np.eye(4), now_s)
             self.tick(now_s)
@@ -222,7 +216,9 @@ class Commander(Consumer):
             self._undoings.pop(action.publish.topic, None)
 
     def _aim(self, actions: list[Action], event: Event, hold: Hold, now_s: float, age_s: float) -> None:
-        if hold.is_spent or self._is_left_over(event, now_s):
+        # Lowering a finger to its spot can look like a swipe, which matters only if that swipe is a command.
+        follows_a_command = self._last_gesture and self._last_gesture.is_used
+        if hold.is_spent or (follows_a_command and self._is_left_over(event, now_s)):
             return
         if refusal := self.arming.refusal(event, now_s, age_s):
             hold.is_spent = True
@@ -246,15 +242,16 @@ class Commander(Consumer):
                 aim.objections.add(kind)
                 self._ignore(event, reason)
 
-        self._waiting.append(_Waiting(event, now_s, see, give_up))
+        self._waiting.add(Job(event, now_s, see, give_up))
         self.tick(now_s)
 
     def _is_left_over(self, event: Event, now_s: float) -> bool:
         """Whether this is only the shape in which a gesture has just ended."""
-        if not self._after_gesture or self._after_gesture[0] != hand_of(event):
+        last = self._last_gesture
+        if not last or last.hand != hand_of(event):
             return False
-        is_left_over = event.label in _READY_POSES and now_s < self._after_gesture[1]
-        self._after_gesture = (hand_of(event), now_s + _READY_WAIT_S) if is_left_over else None
+        is_left_over = event.label in _READY_POSES and now_s < last.until_s
+        self._last_gesture = replace(last, until_s=now_s + _READY_WAIT_S) if is_left_over else None
         return is_left_over
 
     def _may_be_gesturing(self, event: Event, hold: Hold, now_s: float) -> bool:
@@ -268,6 +265,10 @@ class Commander(Consumer):
             return
         teleop = self._settings.teleop
         if not self._drive or self._drive.hold is not hold:
+            if event.label in _THUMBS and event.confidence < _PLAIN_THUMB:
+                if hold.since_s == now_s:
+                    self._ignore(event, "it may be a grip; close the fingers and stretch the thumb out")
+                return
             if self.arming.allow(event, now_s, age_s):
                 self._release("another pose began")
                 follows = teleop.follow and event.label == teleop.follow.pose

@@ -8,8 +8,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ..core.frames import NS_PER_S, Array, Frame
-from ..preprocessing.skeleton import INDEX_BASE, INDEX_TIP
-from ..tracking.finger import Finger, find_finger
+from ..preprocessing.skeleton import INDEX_BASE, INDEX_TIP, palm_centre
+from ..tracking.finger import Exposure, Finger, find_finger
 from .history import HandHistory
 
 _INDEX_FINGER = slice(INDEX_BASE, INDEX_TIP + 1)
@@ -17,6 +17,8 @@ _CALM_S, _BRISK_RADIANS = 0.25, 0.15
 """The time constant at rest; it shrinks as the finger turns, so that the ray does not lag."""
 _FOLLOW_NS = NS_PER_S * 6 // 100
 _SEARCH_NS = NS_PER_S * 19 // 100
+_LAPSE_NS = NS_PER_S * 15 // 100
+"""A finger that is only just thin enough to be found is missed now and then."""
 _CORRECTION_NS = NS_PER_S
 _FORGET_NS = NS_PER_S // 4
 
@@ -62,11 +64,22 @@ def _along(joints: Array) -> Array:
     return _unit(np.array([-3, -1, 1, 3]) @ joints[_INDEX_FINGER])
 
 
+@dataclass
+class _Watch:
+    """What depth has shown of one hand."""
+
+    exposure: Exposure
+    exposed_ns: int
+    due_ns: int
+    finger: Finger | None = None
+    found_ns: int = 0
+
+
 class FingerFinder:
     """Each hand's index finger, from depth where that is sharp, and else from its joints."""
 
     def __init__(self) -> None:
-        self._looks: WeakKeyDictionary[HandHistory, tuple[int, Finger | None]] = WeakKeyDictionary()
+        self._watches: WeakKeyDictionary[HandHistory, _Watch] = WeakKeyDictionary()
         self._corrections: WeakKeyDictionary[HandHistory, deque[tuple[int, Array]]] = WeakKeyDictionary()
 
     def by_joints(self, history: HandHistory) -> Finger:
@@ -84,11 +97,24 @@ class FingerFinder:
     def in_depth(self, frame: Frame, history: HandHistory) -> Finger | None:
         """It looks no more often than a ray needs."""
         now_ns = history.last.stamp_ns
-        looked_ns, finger = self._looks.get(history, (now_ns - _SEARCH_NS, None))
-        if now_ns - looked_ns >= (_FOLLOW_NS if finger else _SEARCH_NS):
-            finger = find_finger(frame, history.last.hand)
-            self._looks[history] = (now_ns, finger)
-        return finger
+        hand = history.last.hand
+        palm_m = palm_centre(hand.points_m)
+        if frame.depth_mm is None or frame.intrinsics is None or not palm_m[2] > 0:
+            return None
+        watch = self._watches.get(history)
+        if watch is None or now_ns - watch.exposed_ns > _FORGET_NS:
+            watch = self._watches[history] = _Watch(Exposure(frame.depth_mm, frame.intrinsics, palm_m), now_ns, now_ns)
+        elif not watch.exposure.add(frame.depth_mm):
+            watch.exposure = Exposure(frame.depth_mm, frame.intrinsics, palm_m)
+        watch.exposed_ns = now_ns
+        if now_ns >= watch.due_ns:
+            if finger := find_finger(watch.exposure, hand):
+                watch.finger = finger
+                watch.found_ns = now_ns
+            elif now_ns - watch.found_ns > _LAPSE_NS:
+                watch.finger = None
+            watch.due_ns = now_ns + (_FOLLOW_NS if watch.finger else _SEARCH_NS)
+        return watch.finger
 
 
 def _unit(vector: Array) -> Array:

@@ -18,6 +18,8 @@ _ACCELERATION_PALMS_S2 = 240.0
 """A hard flick's, about 20 m/s²."""
 _MOST_SURPRISE_PALMS = 1.2
 _MOST_GROWTH = 2.0
+_SIZE_MEMORY_S = 5.0
+"""Seen end on, a skeleton collapses and springs back, so growth is counted from the hand's recent full size."""
 _SMALLEST_PALM_PIXELS = 3.0
 _FROZEN_NS = NS_PER_S * 35 // 100
 """No live hand's joints stay exactly the same for this long."""
@@ -70,6 +72,7 @@ class Presence:
     def _begin(self, hand: Hand) -> None:
         self.token = 1 + secrets.randbits(62)
         self._velocity = 0j
+        self._full_size = float(palm_size(hand.pixels))
         self._unstirred: _Place | None = self._fixtures.place_of(hand)
 
     def miss(self) -> None:
@@ -96,12 +99,13 @@ class Presence:
         self._hand = hand
         self._stamp_ns = frame.stamp_ns
         self._size = size
+        self._full_size = max(size, self._full_size * math.exp(-elapsed_ns / NS_PER_S / _SIZE_MEMORY_S))
         self._is_missing = False
         self.palm = palm
         self.doubt = self._doubt(frame, hand)
 
     def _could_reach(self, palm: complex, size: float, elapsed_s: float, others: Iterable[complex]) -> bool:
-        if elapsed_s > _LONGEST_ABSENCE_S or max(size / self._size, self._size / size) > _MOST_GROWTH:
+        if elapsed_s > _LONGEST_ABSENCE_S or max(size / self._full_size, self._size / size) > _MOST_GROWTH:
             return False
         way = palm - self.palm
         if self._is_missing or elapsed_s > 0.15:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.frames import Array, Frame, Hand, Intrinsics
+from ..core.frames import Array, Hand, Intrinsics
 from ..preprocessing.skeleton import INDEX_TIP, TIPS, WRIST, palm_centre
 
 _REACH_M = 0.17
@@ -17,7 +17,7 @@ _FREE_M = 0.055
 """This much of a pointing finger is clear of the other fingers; a thumb's free part is shorter and thicker."""
 _SHAFT_M = 0.075
 _THICKEST_M = 0.0125
-_STRAY_SHARE = 0.08
+_STRAY_SHARE = 0.11
 _LEAST_POINTS = 12
 _TIP_RADIUS_M = 0.0075
 _TIP_MATCH_M = 0.02
@@ -27,6 +27,11 @@ _FITTING_ROUNDS = 12
 _SETTLED_M = 0.0001
 _MOST_MISFIT_M = 0.0025
 """Noisier depth gives a worse ray than the network does."""
+_SHARP_RANGE_M = 0.9
+_STILL_OVERLAP = 0.9
+_STILL_MM = 12
+_MEMORY = 0.97
+"""Of an exposure, from one frame to the next."""
 
 
 @dataclass(frozen=True)
@@ -35,17 +40,50 @@ class Finger:
     direction: Array
 
 
-def _cloud(depth_mm: Array, camera: Intrinsics, palm_m: Array) -> Array:
-    pixels_per_m = camera.fx / palm_m[2]
-    stride = max(int(_SPACING_M * pixels_per_m), 1)
-    centre = camera.project(palm_m)
-    left, top = np.maximum(centre - _REACH_M * pixels_per_m, 0).astype(int)
-    right, bottom = np.maximum(centre + _REACH_M * pixels_per_m, 0).astype(int)
-    window = depth_mm[top:bottom:stride, left:right:stride]
-    rows, columns = np.nonzero(
-        (window > 1000 * max(palm_m[2] - _REACH_M, 0)) & (window < 1000 * (palm_m[2] + _REACH_M))
-    )
-    return camera.unproject(np.column_stack([columns, rows]) * stride + (left, top), window[rows, columns] / 1000)
+class Exposure:
+    """The depth around a hand, averaged for as long as the hand keeps still. Across a room, noise hides a finger."""
+
+    def __init__(self, depth_mm: Array, camera: Intrinsics, palm_m: Array) -> None:
+        self._camera = camera
+        self._range_m = float(palm_m[2])
+        pixels_per_m = camera.fx / self._range_m
+        self._stride = max(int(_SPACING_M * pixels_per_m), 1)
+        centre = camera.project(palm_m)
+        self._corner = left, top = np.maximum(centre - _REACH_M * pixels_per_m, 0).astype(int)
+        right, bottom = np.maximum(centre + _REACH_M * pixels_per_m, 0).astype(int)
+        self._window = np.s_[top : bottom : self._stride, left : right : self._stride]
+        self._total_mm, on_hand = self._cut(depth_mm)
+        self._seen = on_hand.astype(np.float32)
+        self._frames = 1.0
+
+    def _cut(self, depth_mm: Array) -> tuple[Array, Array]:
+        window = depth_mm[self._window].astype(np.float32)
+        on_hand = (window > 0) & (np.abs(window - 1000 * self._range_m) < 1500 * _REACH_M)
+        return window * on_hand, on_hand
+
+    def add(self, depth_mm: Array) -> bool:
+        """False if a new exposure is due: near by there is no need to average, and a hand that moved would blur.
+
+        Movement is judged by the depth itself, because the joints of a pointing hand waver.
+        """
+        if self._range_m < _SHARP_RANGE_M:
+            return False
+        window_mm, on_hand = self._cut(depth_mm)
+        usual = self._seen > self._frames / 2
+        both = on_hand & usual
+        if np.count_nonzero(both) <= _STILL_OVERLAP * np.count_nonzero(on_hand | usual):
+            return False
+        if abs((window_mm[both] - self._total_mm[both] / self._seen[both]).mean()) > _STILL_MM:
+            return False
+        self._frames = self._frames * _MEMORY + 1
+        self._total_mm = self._total_mm * _MEMORY + window_mm
+        self._seen = self._seen * _MEMORY + on_hand
+        return True
+
+    def points(self) -> Array:
+        rows, columns = np.nonzero(self._seen > self._frames / 2)
+        pixels = np.column_stack([columns, rows]) * self._stride + self._corner
+        return self._camera.unproject(pixels, self._total_mm[rows, columns] / self._seen[rows, columns] / 1000)
 
 
 def _split(points: Array, tip_m: Array, direction: Array) -> tuple[Array, Array]:
@@ -98,12 +136,10 @@ def _is_another(finger: Finger, hand: Hand) -> bool:
     return not is_end_on and distances_m.min() < _TIP_MATCH_M < index_m
 
 
-def find_finger(frame: Frame, hand: Hand) -> Finger | None:
+def find_finger(exposure: Exposure, hand: Hand) -> Finger | None:
     """None unless the depth is sharp enough to show one finger standing out from this hand."""
     palm_m = palm_centre(hand.points_m)
-    if frame.depth_mm is None or frame.intrinsics is None or not palm_m[2] > 0:
-        return None
-    points = _cloud(frame.depth_mm, frame.intrinsics, palm_m)
+    points = exposure.points()
     reach_m = np.linalg.norm(points - palm_m, axis=1)
     points = points[reach_m < _REACH_M]
     if len(points) < 4 * _LEAST_POINTS:

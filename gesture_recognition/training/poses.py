@@ -212,6 +212,27 @@ def _at_ease(real: dict[str, Array], rng: np.random.Generator) -> Iterator[Array
         yield _turned(_turned(hands, Y, rng.uniform(-180, 180, _EACH)), Z, rng.normal(0, 60, _EACH))
 
 
+def _gripping(real: dict[str, Array], rng: np.random.Generator) -> Iterator[Array]:
+    """Hands around a bottle, a handle or a sponge. They differ from a thumb up only in degree."""
+
+    def any_way(hands: Array) -> Array:
+        hands = _turned(_turned(hands, Y, rng.uniform(-180, 180, _EACH)), X, rng.normal(0, 40, _EACH))
+        return _turned(hands, Z, rng.normal(0, 30, _EACH))
+
+    for thumbs in (("thumb", "flat"), ("flat", "claw"), ("claw", "beak")):
+        poses = np.tile(POSE_SHAPES["thumb_up"][0], (_EACH, 1))
+        # The thing leaves a hollow between the fingers and the palm.
+        poses[:, FINGER_BENDS] *= rng.uniform(0.4, 0.72, (_EACH, 1)) * rng.uniform(0.75, 1.15, (_EACH, 2)).repeat(4, 1)
+        share = rng.uniform(0.3, 1, (_EACH, 1))
+        poses[:, THUMB_BENDS] = (pose(thumbs[0]) * (1 - share) + pose(thumbs[1]) * share)[:, THUMB_BENDS]
+        yield any_way(_synthetic(poses, rng))
+    for _ in range(2):
+        # The thumb lies along a handle, towards the camera or away from it.
+        hands = _turned(real["like"][rng.integers(len(real["like"]), size=_EACH)], Y, rng.uniform(-180, 180, _EACH))
+        hands = _turned(hands, X, rng.uniform(50, 100, _EACH) * rng.choice([-1, 1], _EACH))
+        yield _turned(hands, Z, rng.normal(0, 15, _EACH))
+
+
 def _mostly_still(joints: Array) -> Array:
     """A moving hand passes through every pose and begins none, so few of its frames count against them."""
     moved = np.abs(joints - np.roll(joints, 6, axis=0))[..., :2].mean(axis=(1, 2)) / skeleton.palm_size(joints)
@@ -243,6 +264,7 @@ def pose_task(root: Path, folds: Sequence[str], recipe: Recipe, options: PoseOpt
     classes = np.concatenate([[POSE_CLASSES.index(label)] * len(hands) for label, _, hands in kinds])
     raised = np.concatenate([[list(map(float, fingers))] * len(hands) for _, fingers, hands in kinds])
     idle.append(np.concatenate(list(_at_ease(real, rng))))
+    idle.append(np.concatenate(list(_gripping(real, rng))))
     size = recipe.schedule.batch_size
     each_idle = round(size * options.idle_share / len(idle))
 

@@ -16,6 +16,7 @@ from gesture_recognition.consumers.robot import RobotSettings, Velocity
 from gesture_recognition.core.frames import Event
 from gesture_recognition.core.settings import load_settings
 from gesture_recognition.pipeline import Pipeline
+from gesture_recognition.preprocessing.skeleton import palm_centre
 from gesture_recognition.recognition.settings import RecognizerSettings
 from gesture_recognition.simulation.camera import SyntheticCamera, choreograph
 from gesture_recognition.sources.landmarks import read_recording
@@ -61,6 +62,21 @@ def test_the_hand_that_woke_it_drives_it_and_no_hand_does_before(robot):
         "Armed by victory",
         "Command: thumb_up",
     ]
+
+
+def test_a_skeleton_that_collapses_and_springs_back_keeps_the_operator(robot):
+    def shrunk(share):
+        return changed(WAKE[-3:], lambda pixels: palm_centre(pixels) + (pixels - palm_centre(pixels)) * share)
+
+    assert robot.watch(WAKE, shrunk(0.65), shrunk(0.4), TURN, THUMB).metres > 0.2
+
+
+@pytest.mark.parametrize(("confidence", "drives"), [(0.85, False), (0.95, True)])
+def test_a_thumb_that_may_be_a_grip_does_not_start_to_drive(robot, confidence, drives):
+    thumb = replace(robot.watch(WAKE).arming.operator, label="thumb_up", confidence=confidence)
+    robot.commander.pose(thumb, robot.now_s, began=True)
+    assert bool(robot.commander.velocity(robot.now_s)) == drives
+    assert ("grip" in robot.said[-1]) != drives
 
 
 def test_a_brief_loss_in_the_same_place_keeps_the_operator(robot):

@@ -8,13 +8,14 @@ import pytest
 from commands import Robot
 from hypothesis import given
 from hypothesis import strategies as st
+from pointing import SETTINGS, with_depth_noise
 from room import Room, pointing_at, shown
 from support import ROOT
 
 from gesture_recognition.consumers.arming import read_consumer_file
 from gesture_recognition.consumers.following import Follower
 from gesture_recognition.consumers.places import CameraMounting, NoTransformError
-from gesture_recognition.consumers.robot import RobotSettings
+from gesture_recognition.consumers.robot import Action, RobotSettings
 from gesture_recognition.core.errors import SettingsError
 from gesture_recognition.core.frames import Event
 from gesture_recognition.core.settings import load_settings, parse_settings
@@ -27,6 +28,7 @@ SPOT_M = (1.0, 2.0, 0)
 POINT = (3, [pointing_at(SPOT_M, PLACE_M)])
 GO_THERE = load_settings(RobotSettings, ROOT / "config/go_there.yaml")
 FOLLOW_ME = load_settings(RobotSettings, ROOT / "config/follow_me.yaml")
+SEND_TEXT = {"topic": "command", "type": "std_msgs/msg/String"}
 FROM_THE_WALL = GO_THERE.model_copy(update={"camera_mounting": MOUNTING})
 
 
@@ -63,6 +65,28 @@ def test_depth_shows_a_finger_that_points_nearly_at_the_camera(model):
     spot_m = (-0.3, -0.6, 0)
     robot = play(Robot(Pipeline(model), FROM_THE_WALL), *WAKE, (3.5, [pointing_at(spot_m, PLACE_M)]), images=True)
     assert goals(robot)[0][0] == pytest.approx(spot_m, abs=0.3)
+
+
+def test_noisy_depth_is_averaged_until_it_shows_a_finger_across_the_room(model):
+    mounting = CameraMounting(z_m=1.0)
+    place_m = (2.0, 0, 1.2)
+    spot_m = (-0.3, 1.9, 0)
+    rng = np.random.default_rng(0)
+    robot = Robot(Pipeline(model), SETTINGS)
+    for frame in Room(mounting, rate_hz=30).frames((0.8, [shown("one", place_m)]), (3, [pointing_at(spot_m, place_m)])):
+        robot.see(with_depth_noise(frame, rng))
+    assert [*robot.actions[0].publish.message.values()] == pytest.approx(spot_m, abs=0.3)
+
+
+@pytest.mark.parametrize("is_command", [False, True])
+def test_a_finger_lowered_like_a_swipe_still_aims_unless_that_swipe_is_a_command(model, is_command):
+    actions = [*FROM_THE_WALL.actions, *[Action(gesture="swipe_down", publish=SEND_TEXT)] * is_command]
+    robot = Robot(Pipeline(model), FROM_THE_WALL.model_copy(update={"actions": actions}))
+    for number, frame in enumerate(Room(MOUNTING).frames(*WAKE, (4, POINT[1]), images=False)):
+        robot.see(frame)
+        if number == 33:
+            robot.commander.gesture(replace(robot.arming.operator, label="swipe_down"), robot.now_s)
+    assert any(action.send_goal for action in robot.actions) != is_command
 
 
 def test_a_finger_that_keeps_sweeping_sends_nothing(model):
