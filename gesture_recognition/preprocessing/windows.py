@@ -51,6 +51,18 @@ def whole_window(joints: Array, share: float = 1.0) -> tuple[Array, float]:
     return at_progress(joints, progress, progress[0] + np.linspace(0, length, POINTS)), length
 
 
+def roundness(windows: Array) -> Array:
+    """For each window: 1 if the palm goes round clockwise, -1 the other way, 0.3 for half a lap, and 0 for a line."""
+    path = (PALM_WEIGHTS @ windows[..., :2]) @ np.array([1, 1j])
+    path -= path.mean(axis=1, keepdims=True)
+    laps = np.angle(path[:, 1:] * path[:, :-1].conj()).sum(axis=1) / (2 * np.pi)
+    spread = np.square(np.abs(path)).mean(axis=1) + 1e-9
+    stretch = np.abs(np.square(path).mean(axis=1))
+    thickness = np.sqrt((spread - stretch) / (spread + stretch))
+    signed: Array = laps.clip(-1, 1) * thickness
+    return signed
+
+
 def window_features(windows: Array) -> Array:
     """(N, POINTS, WINDOW_FEATURES) from (N, POINTS, 21, 3) joints."""
     hand = describe(windows)

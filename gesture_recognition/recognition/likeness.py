@@ -10,7 +10,7 @@ from ..core.frames import Array
 from ..models.model import EmbeddingNetwork
 from ..models.taught import LOGITS_PER_LIKENESS, Example
 from ..preprocessing.skeleton import INDEX_TIP, palm_centre, usual_size
-from ..preprocessing.windows import whole_window
+from ..preprocessing.windows import roundness, whole_window
 from ..simulation.hand import Z, rotation
 
 TURNS_DEG = np.arange(0, 360, 30)
@@ -25,6 +25,10 @@ _SLOWEST_SHARE = 1.8
 """Of the longest take's time."""
 RESTLESS_LOGITS = 4.0
 """Taken off at each end. A deliberate gesture starts from rest and ends in it, and talking hands seldom do."""
+_WRONG_WAY = -0.1
+_ROUND = (0.3, 0.7)
+_ROUND_LOGITS = (0.0, 4.0)
+"""Circles vary in size, laps and tilt more than five takes can show, so for them a round path is evidence too."""
 NEVER = -99.0
 
 
@@ -35,6 +39,11 @@ class Embedded(NamedTuple):
     bars: Array
     progress: Array
     steps: Array
+    roundness: Array
+
+
+def embed(embedder: EmbeddingNetwork, windows: Array, progress: Array, steps: Array) -> Embedded:
+    return Embedded(*embedder.run(windows), progress, steps, roundness(windows))
 
 
 def variants(window: Array, *, turns: bool) -> Array:
@@ -76,14 +85,15 @@ class Prototypes:
         self._embeddings = np.array([np.pad(each, ((0, most - len(each)), (0, 0))) for each in embedded])
         self._owners = np.array([np.pad(each, (0, most - len(each)), constant_values=-1) for each in owners])
         self._counts = np.array(list(map(len, groups)))
-        self.handicaps = np.array([examples[-1].handicap for examples in groups])
+        self._handicaps = np.array([examples[-1].handicap for examples in groups])
+        self._senses = np.array([examples[-1].circles for examples in groups])
         self.most_steps = np.array([_SLOWEST_SHARE * max(len(e.joints) for e in examples) for examples in groups])
         self.lengths = np.array(lengths)
         """The least and the most progress of a window that can be each."""
 
     def logits(self, windows: Embedded, without: int | None = None) -> Array:
         """(windows, groups), before the handicaps. `without` numbers an example to leave out of every group."""
-        embeddings, bars, lengths, steps = windows
+        embeddings, bars, lengths, steps, _ = windows
         cosines = (self._embeddings @ embeddings.T).transpose(2, 0, 1)
         is_counted = np.arange(_NEAREST) < self._counts[:, None] - (without is not None)
         if without is not None:
@@ -94,4 +104,12 @@ class Prototypes:
         to_means = (means * embeddings[:, None]).sum(axis=2) / (np.linalg.norm(means, axis=2) + 1e-6)
         logits = LOGITS_PER_LIKENESS * ((cosines.max(axis=2) + to_means) / 2 - bars[:, None])
         fits = (self.lengths[:, 0] <= lengths[:, None]) & (lengths[:, None] <= self.lengths[:, 1])
+        fits &= self._senses * windows.roundness[:, None] > _WRONG_WAY
         return np.where(fits & (steps[:, None] <= self.most_steps), logits, NEVER)
+
+    def best(self, windows: Embedded) -> tuple[Array, Array]:
+        """Each window's likeliest group, and its logit. Handicaps and roundness say whether, and never which."""
+        logits = self.logits(windows)
+        numbers = logits.argmax(axis=1)
+        circling = np.interp(self._senses[numbers] * windows.roundness, _ROUND, _ROUND_LOGITS)
+        return numbers, logits.max(axis=1) - self._handicaps[numbers] + circling

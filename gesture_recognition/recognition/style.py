@@ -20,6 +20,8 @@ _VIEW_PALMS = 8
 _LEAST_LIKENESS = 0.6
 _MOST_BOOST = 5.0
 """Logits for a state that is just like a take's."""
+_DOUBT = 0.85
+"""Logits taken off again: what the spotter missed by itself is more often no gesture."""
 _FAINTEST = 0.1
 _PATIENCE_NS = NS_PER_S * 7 // 10
 """The spotter gets this long to find the gesture by itself; boosted, it would fire early and then again."""
@@ -83,7 +85,7 @@ class StyleSpotter:
             self._quiet_until_ns = max(self._quiet_until_ns, step.stamp_ns + _AFTER_GAP_NS)
         self._unseen = 0 if step.seen else self._unseen + 1
         boosted = self._style.boosted(belief)
-        evidence = logit(float(boosted.max()))
+        evidence = logit(float(boosted.max())) - _DOUBT
         best = self._best
         if step.stamp_ns > self._quiet_until_ns and evidence > (best.logit if best else logit(_FAINTEST)):
             start_ns = step.stamp_ns - int(min(belief.seconds, WINDOW_S) * NS_PER_S)

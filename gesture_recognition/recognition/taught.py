@@ -12,7 +12,7 @@ from ..models.taught import Example
 from ..preprocessing.motion import RATE_HZ
 from ..preprocessing.windows import POINTS, REST_STEPS, advances, at_progress, unrest
 from .history import Step
-from .likeness import RESTLESS_LOGITS, Embedded, Prototypes
+from .likeness import RESTLESS_LOGITS, Prototypes, embed
 
 LONGEST_GAP_STEPS = 9
 """No gesture is matched across a longer loss of the hand."""
@@ -164,11 +164,8 @@ class TaughtSpotter:
         lengths, firsts, first_steps, steps = (each[usable] for each in (lengths, firsts, first_steps, steps))
         joints = np.array([step.joints[1] for step in self._steps])
         windows = at_progress(joints, progress, firsts[:, None] + lengths[:, None] * np.linspace(0, 1, POINTS))
-        embedded = Embedded(*gestures.embedder.run(windows), lengths, steps)
-        logits = gestures.whole.logits(embedded)
-        # Handicaps say whether it is a gesture, and must not say which.
-        numbers = logits.argmax(axis=1)
-        logits = logits.max(axis=1) - gestures.whole.handicaps[numbers]
+        embedded = embed(gestures.embedder, windows, lengths, steps)
+        numbers, logits = gestures.whole.best(embedded)
         doubts = RESTLESS_LOGITS * restless[first_steps]
         if self._last:
             # A second lap of a circle is the same gesture, and so is the shape in which one ends.

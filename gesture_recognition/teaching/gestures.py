@@ -13,7 +13,7 @@ from ..preprocessing.motion import RATE_HZ
 from ..preprocessing.skeleton import INDEX_TIP, normalise
 from ..preprocessing.windows import POINTS, REST_STEPS, advances, at_progress, unrest, whole_window
 from ..recognition.decoder import sigmoid
-from ..recognition.likeness import NEVER, RESTLESS_LOGITS, Embedded, Prototypes
+from ..recognition.likeness import NEVER, RESTLESS_LOGITS, Embedded, Prototypes, embed
 from ..recognition.style import beliefs_over
 from ..recognition.taught import PLAIN_MATCH
 from ..simulation.camera import choreograph
@@ -66,7 +66,7 @@ def _built_in_gestures() -> Iterator[tuple[str, Array]]:
 
 def _embedded(embedder: EmbeddingNetwork, takes: Sequence[Example]) -> Embedded:
     windows, lengths = zip(*(whole_window(take.joints) for take in takes), strict=True)
-    return Embedded(*embedder.run(np.array(windows)), np.array(lengths), np.zeros(len(takes)))
+    return embed(embedder, np.array(windows), np.array(lengths), np.zeros(len(takes)))
 
 
 def _against_the_others(embedder: EmbeddingNetwork, takes: Sequence[Example]) -> Array:
@@ -104,7 +104,7 @@ def _rival_logits(
         return {}
     thinned = found[:: 1 + len(found) // _MOST_RIVAL_WINDOWS]
     names, windows, lengths, steps, restless = map(np.array, zip(*thinned, strict=True))
-    logits = prototypes.logits(Embedded(*embedder.run(windows), lengths, steps)) - RESTLESS_LOGITS * restless[:, None]
+    logits = prototypes.logits(embed(embedder, windows, lengths, steps)) - RESTLESS_LOGITS * restless[:, None]
     return {name: logits[names == name].max(axis=0) for name in dict.fromkeys(names.tolist())}
 
 
@@ -159,7 +159,8 @@ def learn_gestures(
     examples = []
     for number, (group, own, report) in enumerate(zip(groups, own_logits, reports, strict=True)):
         rivals = {name: logits[number] for name, logits in rival_logits.items() if name != report.label}
-        usual = float(np.median(own)) if len(own) else 2 * _HEADROOM
+        # With too few takes to leave one out, each is tried against itself.
+        usual = float(np.median(own if len(own) else as_each[number][:, number]))
         wanted = _usual_handicap(group)
         # A built-in gesture wins against a weak match by itself, and one that is the same movement is being renamed.
         built_in = (logit - PLAIN_MATCH for name, logit in rivals.items() if name != IDLE and logit < _SAME_MOVEMENT)

@@ -118,6 +118,24 @@ def _invented_paths(count: int, shares: Array, rng: np.random.Generator) -> Arra
     return np.stack([points.real, points.imag, np.zeros(points.shape)], axis=-1)
 
 
+def _mirrored(paths: Array) -> Array:
+    """(takes, POINTS, 3), across the axis that changes them most."""
+    centred = paths - paths.mean(axis=1, keepdims=True)
+    centred[..., np.abs(centred[0, :, :2]).sum(axis=0).argmax()] *= -1
+    mirrored: Array = centred
+    return mirrored
+
+
+def _stuttering(windows: Array, rng: np.random.Generator) -> Array:
+    """Some windows lose a stretch, which the hand then crosses in a straight line."""
+    for window in windows:
+        if rng.random() < 0.15:
+            first = rng.integers(POINTS - 4)
+            last = min(first + rng.integers(3, 8), POINTS - 1)
+            window[first : last + 1] = np.linspace(window[first], window[last], last + 1 - first)
+    return windows
+
+
 def _apart(windows: Array) -> tuple[Array, Array]:
     """The palm's path, and the joints around it."""
     path = skeleton.palm_centre(windows)
@@ -202,6 +220,14 @@ class _Lessons:
         paths = _invented_paths(count, shares, rng)
         local[: count // 2] = local[rng.integers(3, size=count // 2)]
         paths[-2:] = paths[-3]
+        # Left and right, or to and fro, differ in nothing but the sense of their paths.
+        for number in range(0, count // 2, 2):
+            local[number + 1] = local[number]
+            paths[number + 1] = paths[number, :, ::-1] if number % 4 else _mirrored(paths[number])
+        # An arm that draws a figure does not mind how its hand is tilted.
+        extent = np.ptp(paths[:, 0], axis=1).max(axis=1).clip(0, 3)[:, None] * rng.random((count, 1))
+        tilts = [rotation(axis, rng.normal(0, 11, paths.shape[:2]) * extent) for axis in (X, Y, Z)]
+        local = local @ (tilts[0] @ tilts[1] @ tilts[2]).astype(np.float32)[:, :, None]
         drawn: Array = local + paths.astype(np.float32)[..., None, :]
         return drawn
 
@@ -226,7 +252,7 @@ class _Lessons:
             numbers, first, length = reel.spans(idle_windows // len(self._idle), rng)
             idle.append(reel.windows(numbers, first + length * np.linspace(0, 1, POINTS)))
         unmeant = _another_gesture(np.concatenate(idle)[:, None], rng)[:, 0]
-        everything = np.concatenate([windows.reshape(-1, POINTS, 21, 3), unmeant])
+        everything = _stuttering(np.concatenate([windows.reshape(-1, POINTS, 21, 3), unmeant]), rng)
         return [window_features(_another_take(everything, np.append(strength, np.ones(len(unmeant))), rng))]
 
 

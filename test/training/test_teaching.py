@@ -1,12 +1,14 @@
+import itertools
 import shutil
 from dataclasses import replace
 
 import numpy as np
 import pytest
+import taught as benchmark
 from support import changed, held, labels_of, performed, write_bag, write_landmarks
 
 from gesture_recognition.core.labels import GESTURES
-from gesture_recognition.datasets.recorded import read_takes
+from gesture_recognition.datasets.recorded import Take, read_takes
 from gesture_recognition.models import folder
 from gesture_recognition.models.model import load_model
 from gesture_recognition.simulation.camera import SyntheticCamera, choreograph
@@ -32,6 +34,14 @@ def test_a_taught_gesture_joins_the_built_in_ones_and_silences_its_own_strokes(t
     assert labels_of(taught, circles(4, 1)) == ["circle"] * 4
     for label in GESTURES:
         assert labels_of(taught, performed(label)) == [label]
+
+
+def test_real_circles_are_found_and_never_taken_for_the_other_way_round(model, data):
+    for _, (first, later) in itertools.islice(benchmark.lessons(data), 2):
+        said = benchmark.said_to(benchmark.taught(model, [Take("gesture", clip) for clip in first]), later)
+        pairs = list(zip((clip.label for clip in later), said, strict=True))
+        assert np.mean([meant in labels for meant, labels in pairs]) >= 0.9
+        assert all(label == meant for meant, labels in pairs for label in labels if label.startswith("circle"))
 
 
 def test_a_vocabulary_can_be_replaced(takes, gesture, tmp_path):
