@@ -120,7 +120,8 @@ class Dwell:
             self._stamps_ns.popleft()
             self._rays.popleft()
         rays = np.array(self._rays)
-        origin_m, direction = np.median(rays, axis=0)
+        # The earlier rays still lag behind the finger's arrival.
+        origin_m, direction = np.median(rays[len(rays) // 2 :], axis=0)
         direction /= max(np.linalg.norm(direction), 1e-9)
         is_near = rays[:, 1] @ direction > math.cos(_STEADY_RADIANS)
         is_steady = is_near.mean() >= _STEADY_SHARE and is_near[-1]
