@@ -13,6 +13,8 @@ STILL_PROGRESS = 0.015
 """What a step adds even at rest, so that a held shape has a length too."""
 REST_STEPS = 5
 _RESTING_PALMS = (0.12, 0.5)
+_ROUND_RADIUS_PALMS = (0.2, 0.45)
+"""Any hand sways in loops that are smaller than this."""
 _SMALL_PATH_PALMS = 0.5
 """Paths are brought to one size, but one below about this stays small."""
 
@@ -59,7 +61,8 @@ def roundness(windows: Array) -> Array:
     spread = np.square(np.abs(path)).mean(axis=1) + 1e-9
     stretch = np.abs(np.square(path).mean(axis=1))
     thickness = np.sqrt((spread - stretch) / (spread + stretch))
-    signed: Array = laps.clip(-1, 1) * thickness
+    is_large = np.interp(np.sqrt(spread) / palm_size(windows).mean(axis=1), _ROUND_RADIUS_PALMS, (0, 1))
+    signed: Array = laps.clip(-1, 1) * thickness * is_large
     return signed
 
 

@@ -107,9 +107,14 @@ class Prototypes:
         fits &= self._senses * windows.roundness[:, None] > _WRONG_WAY
         return np.where(fits & (steps[:, None] <= self.most_steps), logits, NEVER)
 
+    def circling(self, windows: Embedded) -> Array:
+        """(windows, groups): logits to add for a round path."""
+        logits: Array = np.interp(self._senses * windows.roundness[:, None], _ROUND, _ROUND_LOGITS)
+        return logits
+
     def best(self, windows: Embedded) -> tuple[Array, Array]:
         """Each window's likeliest group, and its logit. Handicaps and roundness say whether, and never which."""
         logits = self.logits(windows)
         numbers = logits.argmax(axis=1)
-        circling = np.interp(self._senses[numbers] * windows.roundness, _ROUND, _ROUND_LOGITS)
-        return numbers, logits.max(axis=1) - self._handicaps[numbers] + circling
+        logits += self.circling(windows) - self._handicaps
+        return numbers, logits[np.arange(len(logits)), numbers]

@@ -104,11 +104,15 @@ def _rival_logits(
         return {}
     thinned = found[:: 1 + len(found) // _MOST_RIVAL_WINDOWS]
     names, windows, lengths, steps, restless = map(np.array, zip(*thinned, strict=True))
-    logits = prototypes.logits(embed(embedder, windows, lengths, steps)) - RESTLESS_LOGITS * restless[:, None]
+    embedded = embed(embedder, windows, lengths, steps)
+    logits = prototypes.logits(embedded) + prototypes.circling(embedded) - RESTLESS_LOGITS * restless[:, None]
     return {name: logits[names == name].max(axis=0) for name in dict.fromkeys(names.tolist())}
 
 
 def _usual_handicap(takes: Sequence[Example]) -> float:
+    if takes[0].circles:
+        # Its round path earns the discount instead.
+        return 0.0
     travels = [np.ptp(normalise(take.joints)[:, INDEX_TIP, :2], axis=0).max() for take in takes]
     return float(np.interp(np.median(travels), _TRAVEL_PALMS, _HANDICAPS))
 
