@@ -69,9 +69,9 @@ def carried(choose: Chooser) -> Array:
 def _sweep(choose: Chooser, axis: int, sign: int) -> Style:
     """The arm carries the hand, slanted and arched as it swings about the elbow."""
     across = X + Y - axis
-    metres = choose.ratio(0.14, 0.6 if axis == X else 0.42)
+    metres = choose.ratio(0.125, 0.6 if axis == X else 0.42)
     # A short movement must be brisk to look meant.
-    seconds = choose.ratio(0.25, min(3.5, 160 * metres**2.4)) if choose.chance(0.85) else choose(0.2, 0.6)
+    seconds = choose.ratio(0.25, min(3.5, 175 * metres**2.4)) if choose.chance(0.85) else choose(0.2, 0.6)
     slant = choose(-1, 1) * choose(0, 0.45 if axis == X else 0.3)
     change = pose(None, {axis: metres * sign, across: metres * slant, Z: metres * choose(-0.2, 0.2)})
     bulge = pose(None, {across: metres * choose(-0.2, 0.1) * choose(0, 1), Z: metres * choose(-0.25, 0.05)})
@@ -85,7 +85,34 @@ def _sweep(choose: Chooser, axis: int, sign: int) -> Style:
         ready[PITCH] += 20 * (sign < 0) + choose(30, 70) * choose.chance(0.25)
         ready[ROLL] -= choose(40, 80) * choose.chance(0.15)
     steadiness = choose(0, 0.9) * min(seconds / 1.2, 1)
+    if seconds > 0.8 and metres > 0.25 and choose.chance(0.2):
+        # It falters on the way.
+        share = choose(0.35, 0.65)
+        halves = [(change * part, seconds * part) for part in (share, 1 - share)]
+        return Style(ready, halves, is_path=True, steadiness=steadiness)
     return Style(ready, [(change, seconds)], is_path=True, steadiness=steadiness, bulge=bulge)
+
+
+def arc(choose: Chooser, sign: int) -> Style:
+    """The forearm swings about the elbow like a windscreen wiper, and the hand tips over with it."""
+    radius_m = choose(0.18, 0.42)
+    swing_deg = choose(55, 135)
+    middle_deg = choose(-15, 28) * sign
+    middle, half = np.radians([middle_deg, swing_deg / 2])
+    chord_m = 2 * radius_m * np.sin(half) * sign
+    rise_m = radius_m * (1 - np.cos(half)) * choose(0.6, 1.2)
+    tipping = choose(0.3, 1.15)
+    ready = carried(choose)
+    ready[ROLL] = tipping * (middle_deg - swing_deg * sign / 2)
+    way = {X: chord_m * np.cos(middle), Y: chord_m * np.sin(middle), Z: choose(-0.12, 0.25)}
+    turn = {
+        ROLL: tipping * swing_deg * sign,
+        TWIST: choose(-1, 1) * choose(0, 100),
+        PITCH: choose(0, 1) * choose(0, 60),
+    }
+    curl = (pose("loose") - pose("open")) * choose(0, 1) * choose.chance(0.4)
+    bulge = pose(None, {X: rise_m * np.sin(middle), Y: -rise_m * np.cos(middle)})
+    return Style(ready, [(pose(None, way | turn) + curl, choose.ratio(0.35, 1.6))], is_path=True, bulge=bulge)
 
 
 def _throw(choose: Chooser, way: dict[int, float]) -> Style:
@@ -97,9 +124,11 @@ def _throw(choose: Chooser, way: dict[int, float]) -> Style:
 
 
 def _sideways(choose: Chooser, sign: int) -> Style:
-    kind = choose.pick("sweep", "sweep", "sweep", "sweep", "sweep", "slap", "slap", "flick", "flick", "throw")
+    kind = choose.pick("sweep", "sweep", "sweep", "sweep", "sweep", "slap", "slap", "flick", "flick", "throw", "arc")
     if kind == "sweep":
         return _sweep(choose, X, sign)
+    if kind == "arc":
+        return arc(choose, sign)
     if kind == "throw":
         return _throw(choose, {X: choose(0.06, 0.25) * sign, ROLL: choose(35, 100) * sign, PITCH: choose(0, 45)})
     swing = choose(50, 100) * sign

@@ -130,8 +130,8 @@ def _stuttering(windows: Array, rng: np.random.Generator) -> Array:
     """Some windows lose a stretch, which the hand then crosses in a straight line."""
     for window in windows:
         if rng.random() < 0.15:
-            first = rng.integers(POINTS - 4)
-            last = min(first + rng.integers(3, 8), POINTS - 1)
+            first = int(rng.integers(POINTS - 4))
+            last = min(first + int(rng.integers(3, 8)), POINTS - 1)
             window[first : last + 1] = np.linspace(window[first], window[last], last + 1 - first)
     return windows
 

@@ -136,7 +136,7 @@ def train_on_streams(run: Run, streams: StreamRecipe, root: Path) -> None:
     task = windows.window_task(recipe, network.inputs, repertoire, spotter, streams)
     curves["classifier"] = fit(network, task, recipe.schedule, run.seed, run.checkpoints / "classifier.pt")
 
-    step = {"features": np.zeros((1, 1, FEATURES)), "state": spotter.blank_state(1).numpy()}
+    step = {"features": np.zeros((1, 1, FEATURES)), "state": spotter.blank_state().numpy()}
     files = curve_files(curves) | {SPOTTER: to_onnx(spotter, step, ["scores", "next_state", "embedding"])}
     example = episodes["shrec"][0].clip
     run.finish(network, example, files, labels=windows.LABELS, spotter="own", training=provenance)

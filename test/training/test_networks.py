@@ -91,19 +91,30 @@ def test_every_weight_of_the_benchmark_learns(option):
 
 def test_the_spotter_gives_step_by_step_what_it_gives_at_once():
     spotter, features = Spotter(14, SpotterOptions()).eval(), torch.randn(1, 90, FEATURES)
-    state, steps = spotter.blank_state(1), []
+    state, steps = spotter.blank_state(), []
     for step in features.split(1, dim=1):
         output, state, _ = spotter(step, state)
         steps.append(output)
-    torch.testing.assert_close(torch.cat(steps, 1), spotter(features, spotter.blank_state(1))[0], atol=1e-4, rtol=0)
+    torch.testing.assert_close(torch.cat(steps, 1), spotter(features, spotter.blank_state())[0], atol=1e-4, rtol=0)
 
 
 def test_hands_packed_into_one_row_do_not_see_each_other():
     spotter = Spotter(14, SpotterOptions()).eval()
     features = torch.randn(1, 150, FEATURES)
-    age = torch.cat([torch.arange(80), torch.arange(70)])[None, :, None]
-    packed = spotter.embed(features, spotter.blank_state(1), age)[0][:, 80:]
-    torch.testing.assert_close(packed, spotter.embed(features[:, 80:], spotter.blank_state(1))[0], atol=1e-4, rtol=0)
+    packed = spotter.embed_packed(features[0], torch.cat([torch.arange(80), torch.arange(70)]))[:, 80:]
+    alone = spotter(features[:, 80:], spotter.blank_state())[2][0]
+    torch.testing.assert_close(torch.cat(list(packed), dim=1), alone, atol=1e-4, rtol=0)
+
+
+@pytest.mark.parametrize(("steps", "belief"), [([5, 7, 8], 1), ([5, 15, 25], 1 / 3)])
+def test_members_agree_only_if_they_announce_at_about_the_same_time(steps, belief):
+    spotter = Spotter(14, SpotterOptions()).eval()
+    scores = torch.zeros(3, 30, 16)
+    scores[..., 14] = 20
+    scores[[0, 1, 2], steps, 6] = 40
+    spotter.head.register_forward_hook(lambda *_: scores)
+    together = spotter(torch.zeros(1, 30, FEATURES), spotter.blank_state())[0]
+    assert together[0, :, :-1].softmax(-1)[:, 6].max().item() == pytest.approx(belief, abs=0.01)
 
 
 def test_the_papers_learning_rate_schedules():

@@ -143,7 +143,8 @@ def test_the_default_recipe_trains_both_networks_without_its_fold_or_any_circle(
     assert {e.clip.label for episodes in whole.values() for e in episodes} == {"", *GESTURES}, "so no circle"
     (recipe := tmp_path / "brief.yaml").write_text(
         "network: guided_fusion\nschedule: {epochs: 1}\n"
-        "streams: {mix: {shrec: 1, cued_strokes: 1, idle: 1, reaches: 0.1}, schedule: {epochs: 2}, steps_per_epoch: 10}"
+        "streams:\n  mix: {shrec: 1, cued_strokes: 1, idle: 1, reaches: 0.1}\n"
+        "  schedule: {epochs: 2}\n  steps_per_epoch: 10\n  spotter: {members: 2, width: 64}\n"
     )
     gesture("train", data, "--recipe", recipe, "--hold-out", "b", "--output", tmp_path / "model")
     curves = read_model(str(tmp_path / "model")).contents["spotter_curves.csv"].decode().split()

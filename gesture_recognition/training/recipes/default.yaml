@@ -12,7 +12,7 @@ streams:
     learning_rate: 0.004
     weight_decay: 0.05
     warmup_epochs: 0.3
-    max_gradient_norm: 10
+    max_gradient_norm: 6
   mix:
     shrec: 0.19
     shrec_strokes: 0.04
@@ -24,6 +24,7 @@ streams:
     sfinge: 0.04
     invented_gestures: 0.12
     invented_sweeps: 0.07
+    from_the_lap: 0.03
     opposites: 0.015
     tracked_gestures: 0.04
     # No gesture

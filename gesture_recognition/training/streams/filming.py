@@ -123,10 +123,13 @@ def _another_tracker(joints: Array, marks: list[Mark], rng: np.random.Generator)
             frames[np.searchsorted(frame_s, step_s, "right") - 1] if stutters else at_steps(frame_s, frames, step_s)
         )
     if rng.random() < 0.3 and len(joints) > 2:
-        # Trackers lose fast hands.
+        # Trackers lose fast hands, or stay behind and then jump after them.
         speed = np.nan_to_num(np.abs(np.diff(joints[:, skeleton.INDEX_TIP, :2], axis=0)).sum(axis=1)) + 0.03
         for first in np.searchsorted(speed.cumsum(), rng.random(1 + len(joints) // 90) * speed.sum()):
-            joints[first + 1 : first + 1 + rng.integers(1, 7)] = np.nan
+            if rng.random() < 0.75:
+                joints[first + 1 : first + 1 + rng.integers(1, 7)] = np.nan
+            else:
+                joints[first + 1 : first + 1 + rng.integers(1, 4)] = joints[first]
     for mark in marks:
         # They also lose a turning hand while they see it edge on.
         found = round(mark.earliest_s * RATE_HZ)

@@ -14,7 +14,7 @@ from ...preprocessing.motion import RATE_HZ
 from ...simulation.hand import PITCH, POSE_SIZE, ROLL, SHAPE, SHAPES, TWIST, YAW, X, Y, Z, film, joints_of
 from ...simulation.motion import Motion, pose
 from ...simulation.render import render
-from ...simulation.styles import STYLES, Chooser, carried, perform
+from ...simulation.styles import STYLES, Chooser, Style, arc, carried, perform
 from ...tracking.tracker import HandTracker, TrackerSettings
 from .episodes import Episode, Mark
 from .strokes import LEAD_S, PATIENCE_S, hold_s, rest_s
@@ -78,14 +78,38 @@ def gesture(rng: np.random.Generator, camera: Camera = film) -> Episode:
     return _episode(motion, rng, is_path=style.is_path, camera=camera)
 
 
+def _path_style(label: str, choose: Chooser) -> Style:
+    return next(each for each in (STYLES[label](choose) for _ in itertools.count()) if each.is_path)
+
+
 def _sweep(rng: np.random.Generator) -> Episode:
     """An arm's sweep and nothing else, to grow out of whatever comes before it and into what follows."""
     choose = Chooser(rng)
     label = "swipe_" + choose.pick("left", "right", *_DIRECTIONS)
-    style = next(each for each in (STYLES[label](choose) for _ in itertools.count()) if each.is_path)
+    style = _path_style(label, choose)
     motion = _personal(style.ready, rng)
     motion.wait(choose(0, 0.5) * choose.chance(0.5))
     perform(motion, label, style, choose)
+    return _episode(motion, rng, is_path=True)
+
+
+def _from_the_lap(rng: np.random.Generator) -> Episode:
+    """The arm rises, sweeps and perhaps drops, all in one movement."""
+    choose = Chooser(rng)
+    label = choose.pick("swipe_left", "swipe_right")
+    sign = 1 if label == "swipe_right" else -1
+    style = arc(choose, sign) if choose.chance(0.6) else _path_style(label, choose)
+    lift = pose(None, {X: -sign * choose(-0.05, 0.18), Y: -choose(0.1, 0.35), PITCH: -choose(0, 70)})
+    motion = _personal(style.ready - lift, rng)
+    lift_s = choose(0.4, 0.9)
+    motion.move(lift, lift_s)
+    motion.wait(lift_s * choose(-0.55, 0.05))
+    perform(motion, label, style, choose)
+    if choose.chance(0.6):
+        drop = pose(None, {X: -sign * choose(-0.05, 0.18), Y: choose(0.1, 0.35), PITCH: choose(10, 110)})
+        motion.wait(choose(-0.3, 0.1))
+        motion.move(drop, choose(0.45, 0.9))
+        motion.undone_s[motion.spans[-1]] = motion.now_s
     return _episode(motion, rng, is_path=True)
 
 
@@ -250,11 +274,12 @@ def _change_pose(rng: np.random.Generator) -> Episode:
 
 
 GENERATORS: dict[str, tuple[Callable[[np.random.Generator], Episode], int]] = {
-    "invented_gestures": (gesture, 16000),
-    "invented_sweeps": (_sweep, 6000),
+    "invented_gestures": (gesture, 32000),
+    "invented_sweeps": (_sweep, 12000),
+    "from_the_lap": (_from_the_lap, 4000),
     "opposites": (_there_and_back, 1500),
     "tracked_gestures": (tracked_gesture, 900),
-    "wandering": (_wander, 4000),
+    "wandering": (_wander, 8000),
     "cursors": (_cursor, 2000),
     "loops": (_loop, 2000),
     "reaches": (_reach, 2000),

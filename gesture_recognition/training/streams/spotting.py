@@ -112,11 +112,17 @@ def _best_steps(score: Tensor, mark: Tensor) -> Tensor:
 
 
 def spotting_loss(network: nn.Module, batch: list[Tensor]) -> Tensor:
-    """Labels say only when an announcement is allowed, so the best allowed step is the target."""
+    """Each member learns by itself."""
     spotter = cast(Spotter, network)
-    features, age, label, mark, allowed, log_seconds, phase = batch
-    embedding = spotter.embed(features[None], spotter.blank_state(1), age[None, :, None])[0][0]
-    scores = spotter.head(embedding).float()
+    features, age, *targets = batch
+    embedding = spotter.embed_packed(features, age)
+    members = zip(spotter.head(embedding).float(), spotter.phase(embedding).float(), strict=True)
+    return torch.stack([_member_loss(scores, phases, targets) for scores, phases in members]).mean()
+
+
+def _member_loss(scores: Tensor, phases: Tensor, targets: list[Tensor]) -> Tensor:
+    """Labels say only when an announcement is allowed, so the best allowed step is the target."""
+    label, mark, allowed, log_seconds, phase = targets
     log_p = scores[:, :-1].log_softmax(-1)
     silence = log_p[:, _SILENCE]
     wanted = log_p.gather(1, label.clamp_min(0)[:, None])[:, 0]
@@ -135,9 +141,7 @@ def spotting_loss(network: nn.Module, batch: list[Tensor]) -> Tensor:
     # A window that misses the gesture's start is worse than one that begins early.
     excess = scores[:, -1] - log_seconds
     span_error = (torch.maximum(0.45 * excess, -1.55 * excess) * (is_due & (after_best.abs() < 3))).sum() / 5
-    phase_error = functional.cross_entropy(
-        spotter.phase(embedding).float(), phase, ignore_index=_IGNORED, reduction="sum"
-    )
+    phase_error = functional.cross_entropy(phases, phase, ignore_index=_IGNORED, reduction="sum")
     loss: Tensor = (span_error + _PHASE_WEIGHT * phase_error - gain) * ROW_STEPS / len(label)
     return loss
 
@@ -146,17 +150,18 @@ def _highest_beliefs(spotter: Spotter, hands: list[Array]) -> Array:
     """For each hand's joints, seen in the middle of a wide view."""
     view = np.array([[-9, -9, 0], [9, 9, 0]], np.float32)
     highest = []
-    device = spotter.head.bias.device
+    device = spotter.norm.bias.device
     for first in range(0, len(hands), 64):
         some = hands[first : first + 64]
         features = np.concatenate(
             [Steps(each, np.broadcast_to(view, (len(each), 2, 3)), []).features() for each in some]
         )
         age = np.concatenate([np.arange(len(each)) for each in some])
-        inputs = (torch.from_numpy(features)[None], spotter.blank_state(1), torch.from_numpy(age)[None, :, None])
         with torch.no_grad():
-            scores = spotter.head(spotter.embed(*(each.to(device) for each in inputs))[0][0])
-        beliefs = 1 - scores[:, :-1].softmax(-1)[:, _SILENCE].cpu().numpy()
+            scores = spotter.head(
+                spotter.embed_packed(*(torch.from_numpy(each).to(device) for each in (features, age)))
+            )
+        beliefs = 1 - scores[..., :-1].softmax(-1)[..., _SILENCE].mean(0).cpu().numpy()
         highest.append(np.maximum.reduceat(beliefs, np.flatnonzero(age == 0)))
     return np.concatenate(highest)
 

@@ -36,7 +36,7 @@ _RECORDED_DEPTH = 0.6
 def _windows(visit: Visit, spotter: Spotter, rng: np.random.Generator) -> Iterator[Clip]:
     """Each gesture as the spotter would cut it, then its hard negatives."""
     with torch.no_grad():
-        scores = spotter(torch.from_numpy(visit.steps.features())[None], spotter.blank_state(1))[0][0].numpy()
+        scores = spotter(torch.from_numpy(visit.steps.features())[None], spotter.blank_state())[0][0].numpy()
     hardness = scores[:, : len(GESTURES)].max(axis=1) - scores[:, len(GESTURES)] + rng.gumbel(size=len(scores)) / 2
     lengths = np.exp(scores[:, -1].clip(max=1.7)) * RATE_HZ
     ends = []
