@@ -43,9 +43,9 @@ def run(create: Callable[[], Sequence[Any]]) -> None:
         signal.signal(number, stop)
     start_ros()
     nodes: Sequence[Node] = ()
+    executor = FrameExecutor()
     try:
         nodes = create()
-        executor = FrameExecutor()
         for node in nodes:
             executor.add_node(node)
         while not _stopping:
@@ -56,6 +56,7 @@ def run(create: Callable[[], Sequence[Any]]) -> None:
     finally:
         for node in nodes:
             node.destroy_node()
+        executor.shutdown(timeout_sec=1)
         rclpy.shutdown()
         # Python restores the default handlers as it exits, and launch may send a second signal.
         for number in SIGNALS:

@@ -225,7 +225,9 @@ def test_practice_tells_the_detection_rate_keeps_depth_and_learns_a_gesture_that
     assert "It found 1 of your 2 gestures (50%).\nswipe_left gave nothing (1×)." in output
     assert "hand_crop" in read_takes(tmp_path / "mine_takes")[0].clip.images
     mine = load_model(str(tmp_path / "mine"))
-    assert labels_of(mine, own) == ["swipe_left"]
+    # What only practice finds comes late, so the hand stays a little longer.
+    rest = [replace(own[-1], stamp_ns=own[-1].stamp_ns + n * 33_333_333) for n in range(1, 15)]
+    assert labels_of(mine, own + rest) == ["swipe_left"]
     assert all(labels_of(mine, performed(label)) == [label] for label in ("swipe_left", "grab", "swipe_right"))
 
 
