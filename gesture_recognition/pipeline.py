@@ -44,6 +44,14 @@ class Result:
         return self.frame.hands or ()
 
 
+@dataclass(frozen=True)
+class Ended:
+    """What was being held when the pipeline forgot its hands."""
+
+    poses: list[PoseEvent] = field(default_factory=list)
+    dials: list[PoseEvent] = field(default_factory=list)
+
+
 def _with_ray(pose: PoseEvent, ray: Ray | None) -> PoseEvent:
     if ray is None:
         return pose
@@ -74,12 +82,12 @@ class Pipeline:
     def settings(self) -> RecognizerSettings:
         return self._recognizer.settings
 
-    def configure(self, settings: RecognizerSettings, names: Collection[str] = ()) -> list[PoseEvent]:
+    def configure(self, settings: RecognizerSettings, names: Collection[str] = ()) -> Ended:
         """`names` were set. Setting the model reloads it, for a folder that was trained again; poses then end."""
         if "model" not in names:
             check_vocabulary(self.model, settings)
             self._recognizer.settings = settings
-            return []
+            return Ended()
         recognizer = Recognizer(load_model(settings.model), settings)
         ended = self.reset()
         self.model = recognizer.model
@@ -127,19 +135,15 @@ class Pipeline:
             histories.in_view(),
         )
 
-    def end_dials(self) -> list[PoseEvent]:
-        """The end of each dial that is being held."""
-        return self._restamped_poses(self._dials.release_all())
-
-    def reset(self) -> list[PoseEvent]:
-        """Forget every hand. Gives the end of each pose that was being held."""
-        ended = self._restamped_poses(self._watcher.release_all())
+    def reset(self) -> Ended:
+        """Forget every hand."""
+        poses = self._restamped_poses(self._watcher.release_all())
+        dials = self._restamped_poses(self._dials.release_all())
         self._hands.reset()
         self._recognizer.histories.clear()
-        self._dials = DialWatcher()
         self._pointer = Pointer()
         self._timeline = Timeline()
-        return ended
+        return Ended(poses, dials)
 
     def _restamped(self, event: Event) -> Event:
         """By the camera's own clock again."""

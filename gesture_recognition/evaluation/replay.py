@@ -34,7 +34,7 @@ def replay(
         events += [pose.event for pose in finished_poses(result.poses)] if poses else result.gestures
         candidates += [] if poses else result.candidates
         last_ns = max(last_ns, frame.stamp_ns)
-    events += [pose.event for pose in finished_poses(pipeline.reset())]
+    events += [pose.event for pose in finished_poses(pipeline.reset().poses)]
     return Replay(name, truths, events, last_ns / NS_PER_S, candidates)
 
 

@@ -11,7 +11,7 @@ from std_srvs.srv import SetBool
 from ..core.frames import Frame
 from ..core.problems import Problems
 from ..core.settings import Settings
-from ..pipeline import Pipeline
+from ..pipeline import Ended, Pipeline
 from ..recognition.holds import PoseEvent
 from ..recognition.pointing import Ray, quaternion_along
 from ..recognition.settings import RecognizerSettings
@@ -74,9 +74,7 @@ class GestureRecognizerNode(Node):
         self.get_logger().info(f"Recognising with the model {self._pipeline.model.files.name}.")
 
     def _configure(self, settings: RecognizerSettings, names: Collection[str]) -> None:
-        if "model" in names:
-            self._publish_dials(self._pipeline.end_dials())
-        self._publish_poses(self._pipeline.configure(settings, names))
+        self._publish_ends(self._pipeline.configure(settings, names))
         if "model" in names:
             self._adopt_model()
         self._announce()
@@ -88,8 +86,7 @@ class GestureRecognizerNode(Node):
     def _enable(self, request: Any, response: Any) -> Any:
         self.enabled = request.data
         if not self.enabled:
-            self._publish_dials(self._pipeline.end_dials())
-            self._publish_poses(self._pipeline.reset())
+            self._publish_ends(self._pipeline.reset())
         response.success, response.message = True, "recognising" if self.enabled else "paused"
         return response
 
@@ -117,6 +114,10 @@ class GestureRecognizerNode(Node):
             self._publish_ray(result.ray)
         if watched:
             self._views.show(result, self._pipeline)
+
+    def _publish_ends(self, ended: Ended) -> None:
+        self._publish_dials(ended.dials)
+        self._publish_poses(ended.poses)
 
     def _publish_poses(self, poses: list[PoseEvent]) -> None:
         for pose in poses:

@@ -1,8 +1,10 @@
 """The recognizer's topics, parameters and page, over DDS."""
 
+import os
 import re
 import shutil
 import signal
+import subprocess
 import threading
 import time
 
@@ -200,14 +202,22 @@ def test_the_page_shows_who_is_armed_and_changes_the_nodes_parameters(ros):
     wait_for(lambda: not ros.node.count_subscribers(ros.node.resolve_topic_name("consumer_status")))
 
 
-def test_a_pause_is_answered_while_frames_flood_in_and_ends_a_held_dial(ros):
+def test_a_pause_is_answered_while_frames_flood_in_and_ends_a_dial_that_a_refused_model_does_not(ros):
     ros.start("gesture_recognizer")
     dials = ros.listen("dial", "gesture_recognition/msg/Dial")
     frames = held("ok", seconds=6, angles={TWIST: -40})
     player = threading.Thread(target=ros.play, args=(frames, ros.connect(frames[0])))
     player.start()
     wait_for(lambda: dials)
+    assert not ros.set("gesture_recognizer", model="missing").successful
     assert ros.call("gesture_recognizer/enable", SetBool, data=False).success
     player.join()
-    assert dials[-1].phase == dials[-1].ENDED
+    assert [dial for dial in dials if dial.phase == dial.ENDED] == dials[-1:]
     assert stamp_ns(dials[-1]) < frames[-10].stamp_ns
+
+
+def test_ctrl_c_while_a_node_is_still_loading_prints_nothing(tmp_path):
+    (tmp_path / "pydantic.py").write_text("import signal\nsignal.raise_signal(signal.SIGINT)\n")
+    environment = os.environ | {"PYTHONPATH": f"{tmp_path}:{os.environ['PYTHONPATH']}"}
+    done = subprocess.run([EXECUTABLES / "fusion"], env=environment, capture_output=True, timeout=60, check=False)
+    assert (done.returncode, done.stderr) == (-signal.SIGINT, b"")
