@@ -114,7 +114,7 @@ def normalise(joints: Array) -> Array:
 
 def rightness(joints: Array) -> Array:
     """Positive for a right hand in the mirrored view: fingers only bend to the palm's side."""
-    side: Array = -np.linalg.det(_CHIRAL_AXES @ np.where(np.isnan(joints), 0, joints)) / palm_size(joints) ** 3
+    side: Array = -np.linalg.det(_CHIRAL_AXES @ np.nan_to_num(joints)) / palm_size(joints) ** 3
     return side
 
 

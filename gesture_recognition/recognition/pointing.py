@@ -104,7 +104,7 @@ class FingerFinder:
         watch = self._watches.get(history)
         if watch is None or now_ns - watch.exposed_ns > _FORGET_NS:
             watch = self._watches[history] = _Watch(Exposure(frame.depth_mm, frame.intrinsics, palm_m), now_ns, now_ns)
-        elif not watch.exposure.add(frame.depth_mm):
+        elif not watch.exposure.add(frame.depth_mm) and now_ns >= watch.due_ns:
             watch.exposure = Exposure(frame.depth_mm, frame.intrinsics, palm_m)
         watch.exposed_ns = now_ns
         if now_ns >= watch.due_ns:
