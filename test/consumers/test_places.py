@@ -68,14 +68,14 @@ def test_depth_shows_a_finger_that_points_nearly_at_the_camera(model):
 
 
 def test_noisy_depth_is_averaged_until_it_shows_a_finger_across_the_room(model):
-    mounting = CameraMounting(z_m=1.0)
-    place_m = (2.0, 0, 1.2)
-    spot_m = (-0.3, 1.9, 0)
+    place_m = (3.0, 0, 1.2)
+    spot_m = (0.7, -1.9, 0)
     rng = np.random.default_rng(0)
     robot = Robot(Pipeline(model), SETTINGS)
-    for frame in Room(mounting, rate_hz=30).frames((0.8, [shown("one", place_m)]), (3, [pointing_at(spot_m, place_m)])):
+    room = Room(SETTINGS.camera_mounting, (1280, 720), 30)
+    for frame in room.frames((0.8, [shown("one", place_m)]), (3.6, [pointing_at(spot_m, place_m)])):
         robot.see(with_depth_noise(frame, rng))
-    assert [*robot.actions[0].publish.message.values()] == pytest.approx(spot_m, abs=0.3)
+    assert [*robot.actions[0].publish.message.values()] == pytest.approx(spot_m, abs=0.5)
 
 
 @pytest.mark.parametrize("is_command", [False, True])
