@@ -210,6 +210,8 @@ def test_a_pause_is_answered_while_frames_flood_in_and_ends_a_dial_that_a_refuse
     player.start()
     wait_for(lambda: dials)
     assert not ros.set("gesture_recognizer", model="missing").successful
+    count = len(dials)
+    wait_for(lambda: len(dials) > count + 2)
     assert ros.call("gesture_recognizer/enable", SetBool, data=False).success
     player.join()
     assert [dial for dial in dials if dial.phase == dial.ENDED] == dials[-1:]
