@@ -89,6 +89,10 @@ class PalmDetector:
             corner = -scale * np.array([left, top])
         outputs = self._network.run()
         logits = outputs["Identity_1"][0, :, 0]
+        if window and window.side < side and not is_poor and logits.max() <= 0:
+            # An enlarged picture is poor too, but it shows so much clutter that only the likeliest is worth a look.
+            is_poor = True
+            limit = 1
         found = np.flatnonzero(logits > (_POOR_LOGIT if is_poor else 0))
         found = found[np.argsort(-logits[found])][:64]
         # Each is a centre, an extent, then seven key points of which 0 is the wrist and 2 a knuckle.

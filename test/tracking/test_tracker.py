@@ -3,12 +3,13 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
-from scenes import read_colour
+import reach
+from scenes import read_colour, room, with_noise
 from support import SMALL, filmed, labels_of
 
 from gesture_recognition.core.errors import ModelError
 from gesture_recognition.core.frames import Frame, Intrinsics
-from gesture_recognition.preprocessing.skeleton import palm_centre, palm_size
+from gesture_recognition.preprocessing.skeleton import PALM_SIZE_M, palm_centre, palm_size
 from gesture_recognition.simulation.render import backdrop, render
 from gesture_recognition.tracking import weights
 from gesture_recognition.tracking.metric import metric_joints
@@ -198,3 +199,12 @@ def test_a_failed_or_altered_download_leaves_nothing_and_names_the_cure(tmp_path
 def test_a_hand_that_fills_the_view_is_found(tracker, data, name):
     colour = read_colour(data / f"people/hagrid_photos/{name}.jpg")
     assert track(tracker, still(Frame(0, colour.shape[1::-1], colour), 8))[-1].hands
+
+
+@pytest.mark.parametrize(("name", "corner"), [("peace_inverted_00010", (200, 150)), ("fist_00016", (300, 150))])
+def test_a_far_palm_of_which_the_detector_is_unsure_is_found(tracker, data, name, corner):
+    colour = read_colour(data / f"people/hagrid_photos/{name}.jpg")
+    near = track(tracker, still(Frame(0, colour.shape[1::-1], colour), 8))[-1].hands[0]
+    scale = reach.FOCAL_PIXELS[640, 480] * PALM_SIZE_M / 3 / palm_size(near.pixels)
+    views = with_noise(reach.in_room(reach.Footage(name, [colour] * 15), scale, room(data, (640, 480)), corner))
+    assert track(tracker, [Frame(n * reach.PERIOD_NS, (640, 480), view) for n, view in enumerate(views)])[-1].hands
