@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 import tempfile
 import threading
 import time
@@ -39,6 +40,9 @@ def cost(executables: Sequence[str], frames: Sequence[Frame], cameras: int = 1) 
         if executables == ["peer"]:
             command, environment = peer_command("--ros-args", "-r", f"__ns:={ros.namespace}/{sides[0]}")
             processes = [ros.run(*command, env=environment)]
+        elif executables == ["receiver"]:
+            receiver = Path(__file__).with_name("receiver.py")
+            processes = [ros.run(sys.executable, receiver, "--ros-args", "-r", f"__ns:={ros.namespace}/{sides[0]}")]
         else:
             processes = [ros.start(executable, below=f"/{side}") for side in sides for executable in executables]
         outlets = [ros.connect(frames[0], lambda topic, side=side: f"{side}/{topic}", wait=False) for side in sides]
@@ -63,6 +67,7 @@ def costs(root: Path) -> None:
         ("Ours, in one process", ["fusion"], 1),
         ("Ours, apart", ["hand_tracker", "gesture_recognizer"], 1),
         ("Ours, two cameras", ["fusion"], 2),
+        ("Only receiving colour and depth", ["receiver"], 1),
     ]:
         (busy_ms, memory_mb), (idle_ms, _) = (cost(executables, frames, cameras) for frames in (one, nobody))
         peer_ms = peer_ms or (busy_ms, idle_ms)
