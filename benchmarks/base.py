@@ -92,7 +92,8 @@ class Navigator:
     def __init__(self, graph: Graph, base: Base) -> None:
         self.goals: list[object] = []
         self.outcomes: list[str] = []
-        self.accepts = self.cancels = True
+        self.accepts = True
+        self.cancels = True
         self.may_answer = threading.Event()
         self.may_answer.set()
         self._base = base

@@ -53,8 +53,10 @@ class Robot(Recorder):
         self.said: list[str] = []
         self.arming = Arming(settings.arming, self.said.append)
         self.commander = Commander(settings, self.arming, self)
-        self.metres = self.radians = 0.0
-        self.moved_s = self.now_s = 0.0
+        self.metres = 0.0
+        self.radians = 0.0
+        self.moved_s = 0.0
+        self.now_s = 0.0
 
     def see(self, frame: Frame, now_s: float | None = None, *, awake: bool = False) -> None:
         """If `awake`, whatever hand is there is in command."""

@@ -35,13 +35,16 @@ class Graph:
     """Everything lives in a namespace of its own."""
 
     def __init__(self, folder):
-        self.folder, self.namespace, self.processes = folder, f"/test_{next(_numbers)}", []
+        self.folder = folder
+        self.namespace = f"/test_{next(_numbers)}"
+        self.processes = []
         self._context = rclpy.Context()
         self._context.init()
         self.node = rclpy.create_node("tester", namespace=self.namespace, context=self._context)
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(self.node)
-        self._publishers, self._running = {}, True
+        self._publishers = {}
+        self._running = True
         self._thread = threading.Thread(target=self._spin)
         self._thread.start()
 

@@ -59,7 +59,8 @@ def cost(executables: Sequence[str], frames: Sequence[Frame], cameras: int = 1) 
 
 
 def costs(root: Path) -> None:
-    one, nobody = scenes.as_frames(scenes.one_hand(root)), scenes.as_frames(scenes.nobody(root))
+    one = scenes.as_frames(scenes.one_hand(root))
+    nobody = scenes.as_frames(scenes.nobody(root))
     header(["Nodes", "CPU per frame, one hand", "CPU per frame, nobody there", "Memory"])
     peer_ms = None
     for name, executables, cameras in [
@@ -98,7 +99,8 @@ def latency() -> None:
     print("\nReady after", ", ".join(f"{ready_s(frames[:150]):.2f}" for _ in range(5)), "s.", flush=True)
     with graph() as ros:
         ros.start("fusion")
-        hands, gestures = ros.listen("hands", HANDS, note=delay_ms), ros.listen("gesture", GESTURE, note=delay_ms)
+        hands = ros.listen("hands", HANDS, note=delay_ms)
+        gestures = ros.listen("gesture", GESTURE, note=delay_ms)
         outlet = ros.connect(frames[0])
         for _ in range(2):
             ros.play(frames, outlet, restamp=True)
@@ -163,7 +165,8 @@ def evaluation(root: Path) -> None:
             with tempfile.TemporaryDirectory() as folder:
                 looped = (replace(f, stamp_ns=f.stamp_ns + n * period_ns) for n in range(repeats) for f in frames)
                 write_messages(Path(folder) / "bag", frame_rows(looped))
-                started_s, peak_kb = time.monotonic(), 0
+                started_s = time.monotonic()
+                peak_kb = 0
                 process = subprocess.Popen(
                     ["gesture", "evaluate", f"{folder}/bag", "--idle"], stdout=subprocess.DEVNULL
                 )

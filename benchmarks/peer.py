@@ -17,12 +17,14 @@ def joints_of(hands, colour):
 
 
 def time_frames(frames_path, max_hands, complexity, result_path):
-    frames, max_hands = np.load(frames_path), int(max_hands)
+    frames = np.load(frames_path)
+    max_hands = int(max_hands)
     hands = mediapipe.solutions.hands.Hands(
         static_image_mode=not max_hands, max_num_hands=max_hands or 2, model_complexity=int(complexity)
     )
     hands.process(np.zeros_like(frames[0]))
-    joints, started_s = np.full((len(frames), 2, 21, 2), np.nan), time.process_time()
+    joints = np.full((len(frames), 2, 21, 2), np.nan)
+    started_s = time.process_time()
     for slots, colour in zip(joints, frames, strict=True):
         for slot, hand in zip(slots, joints_of(hands, colour), strict=False):
             slot[:] = hand
@@ -35,7 +37,8 @@ def wrap_in_a_node():
     from std_msgs.msg import Float32MultiArray
 
     rclpy.init()
-    node, hands = rclpy.create_node("peer"), mediapipe.solutions.hands.Hands(model_complexity=0)
+    node = rclpy.create_node("peer")
+    hands = mediapipe.solutions.hands.Hands(model_complexity=0)
     publisher = node.create_publisher(Float32MultiArray, "landmarks", 10)
 
     def on_image(image):

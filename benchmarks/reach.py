@@ -69,7 +69,8 @@ def in_room(footage: Footage, scale: float, room: Array, corner: Array) -> Itera
     for shot, lower in shots:
         view = room.copy()
         if shot is not None:
-            left, top = corner[0], corner[1] + lower
+            left = corner[0]
+            top = corner[1] + lower
             target = view[max(top, 0) : top + shot.shape[0], max(left, 0) : left + shot.shape[1]]
             target[:] = shot[max(-top, 0) :, max(-left, 0) :][: target.shape[0], : target.shape[1]]
         yield view

@@ -35,7 +35,8 @@ def _edge(draw: Draw) -> Array:
 
 
 def _swipes(draw: Draw, times: int) -> Scene:
-    seconds, reach = draw(0.3, 0.5), draw(2.5, 4)
+    seconds = draw(0.3, 0.5)
+    reach = draw(2.5, 4)
     path = stroke(-9, 1, -reach / 2)
     for start_s in 1 + np.arange(times) * (2.4 * seconds + 0.3):
         path = path + stroke(start_s, seconds, reach) + stroke(start_s + seconds + 0.1, 1.4 * seconds, -reach)

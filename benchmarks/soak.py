@@ -45,7 +45,8 @@ def pipeline(count: int = 1_000_000) -> None:
     )
     header(["Frames", "Gestures", "CPU per frame", "Memory"])
     for part in range(1, PARTS + 1):
-        started_s, events = time.process_time(), 0
+        started_s = time.process_time()
+        events = 0
         for frame in itertools.islice(frames, count // PARTS):
             events += len(process(frame).gestures)
         memory_mb = int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
@@ -87,11 +88,14 @@ def dds(minutes: int = 30) -> None:
     )
     with graph() as ros:
         node = ros.start("fusion")
-        gestures, delays_ms = ros.gestures(), ros.listen("hands", HANDS, note=delay_ms)
+        gestures = ros.gestures()
+        delays_ms = ros.listen("hands", HANDS, note=delay_ms)
         outlet = ros.connect(frames[0])
         header(["Minutes", "Faults", "Gestures made / heard", "Median latency", "Memory"])
         for part in range(1, PARTS + 1):
-            until_s, rounds, clean_ms = time.monotonic() + minutes * 60 / PARTS, 0, []
+            until_s = time.monotonic() + minutes * 60 / PARTS
+            rounds = 0
+            clean_ms = []
             gestures.clear()
             while time.monotonic() < until_s:
                 spoiled, options = next(faults)
@@ -103,7 +107,8 @@ def dds(minutes: int = 30) -> None:
                 time.sleep(1.6)
                 delays_ms.clear()
                 ros.play(frames, outlet, restamp=True)
-                rounds, clean_ms = rounds + 1, clean_ms + delays_ms
+                rounds = rounds + 1
+                clean_ms = clean_ms + delays_ms
             heard = f"{rounds * len(LABELS)} / {len(gestures)}"
             row(part * minutes / PARTS, rounds, heard, f"{np.median(clean_ms):.1f} ms", f"{node.memory_mb:.0f} MB")
 

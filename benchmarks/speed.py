@@ -25,13 +25,14 @@ PEER_FRAMES = 400
 
 def agreement(tracked: Sequence[Frame], theirs: Array) -> tuple[str, str]:
     """Mean joint distance as a share of the hand's longer side; frames with a hand that only one side found."""
-    distances, only_ours, only_theirs = [], 0, 0
+    distances = []
+    only_ours = 0
+    only_theirs = 0
     for frame, slots in zip(tracked, theirs, strict=True):
-        ours, hands = [hand.pixels[:, :2] for hand in frame.hands or ()], slots[np.isfinite(slots[:, 0, 0])]
-        only_ours, only_theirs = (
-            only_ours + (bool(ours) > bool(len(hands))),
-            only_theirs + (bool(ours) < bool(len(hands))),
-        )
+        ours = [hand.pixels[:, :2] for hand in frame.hands or ()]
+        hands = slots[np.isfinite(slots[:, 0, 0])]
+        only_ours = only_ours + (bool(ours) > bool(len(hands)))
+        only_theirs = only_theirs + (bool(ours) < bool(len(hands)))
         if ours and len(hands):
             distances.append(
                 min(np.linalg.norm(a - b, axis=1).mean() / np.ptp(b, axis=0).max() for a in ours for b in hands)
@@ -77,7 +78,8 @@ def pipeline(root: Path) -> None:
     compare("A fast hand coming and going; 320×240 at 10 Hz", scenes.as_frames(scenes.signer(root), (320, 240), 10), 2)
 
     photos = [Frame(0, (640, 480), scenes.read_colour(path)) for path in sorted((root / "poses").glob("*.jpg"))]
-    tracker, tracked = HandTracker(), []
+    tracker = HandTracker()
+    tracked = []
     for photo in photos:
         tracker.reset()
         tracked.append(tracker.process(photo))
@@ -102,10 +104,8 @@ def eager_ms() -> float:
     from gesture_recognition.training.recipe import load_recipe
     from gesture_recognition.training.trainer import build_network
 
-    network, inputs = (
-        build_network(load_recipe("gvar-fusion-14"), 14).eval(),
-        [torch.rand(1, 32, 22, 2), torch.rand(1, 32, 50, 50)],
-    )
+    network = build_network(load_recipe("gvar-fusion-14"), 14).eval()
+    inputs = [torch.rand(1, 32, 22, 2), torch.rand(1, 32, 50, 50)]
     with torch.no_grad():
         network(*inputs)
         started_s = time.process_time()

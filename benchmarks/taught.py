@@ -133,10 +133,12 @@ def one_shot_signs(base: Model, folder: Path) -> None:
             frames = with_hands(video_frames(folder / f"M_{number}.mp4"))
             Session(Path(takes), "signer", RecognizerSettings(), lambda _: None).collect(label, "pose", frames, 1)
         model = taught(base, read_takes(Path(takes)), replace_vocabulary=True)
-    edits = total = 0
+    edits = 0
+    total = 0
     for number, labels in chalearn.read_orders(folder, "test").items():
         said = held(Pipeline(model), video_frames(folder / f"M_{number}.mp4"))
-        edits, total = edits + edit_distance(labels, said), total + len(labels)
+        edits = edits + edit_distance(labels, said)
+        total = total + len(labels)
     accuracy = share([index >= edits for index in range(total)])
     print(f"\nChaLearn, one example each: Levenshtein accuracy {accuracy} on {total} signs")
 

@@ -18,7 +18,8 @@ from gesture_recognition.training.trainer import build_network
 
 def main() -> None:
     """The second epoch of each is timed. The plain loop is spared the augmentation."""
-    recipe, device = load_recipe("gvar-fusion-14", ["schedule.epochs=2"]), best_device()
+    recipe = load_recipe("gvar-fusion-14", ["schedule.epochs=2"])
+    device = best_device()
     takes = shrec.read_index(data_root() / "shrec17/train_gestures.txt")[::6][:320]
     clips = [shrec.read_clip(take, 14, recipe.preprocessing) for take in takes]
 

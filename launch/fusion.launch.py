@@ -144,7 +144,9 @@ def _realsense(given: dict[str, str], namespace: str, files: list[str]) -> Node:
 
 def _nodes(context: LaunchContext) -> list[Node]:
     given = {name: context.launch_configurations[name] for name in ARGUMENTS}
-    namespace, camera, bag = given["namespace"].strip("/"), given["camera"], given["bag"]
+    namespace = given["namespace"].strip("/")
+    camera = given["camera"]
+    bag = given["bag"]
     own_files = [str(Path(given["params"]).expanduser())] if given["params"] else []
     if own_files and not Path(own_files[0]).is_file():
         raise RuntimeError(f"params:={given['params']} is not a file. Check the path.")
@@ -179,7 +181,8 @@ def _nodes(context: LaunchContext) -> list[Node]:
             on_exit=Shutdown(),
         )
 
-    nodes, running = [], ""
+    nodes = []
+    running = ""
     if bag or camera == "synthetic":
         perform = ROBOT_DEMO if "robot" in consumers else []
         # There must be time to look at the page, but nothing may be commanded twice.

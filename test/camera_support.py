@@ -17,7 +17,10 @@ class CameraServer:
     def __init__(self, scheme, video):
         if scheme == "rtsp" and not shutil.which("mediamtx"):
             pytest.skip("mediamtx is not installed")
-        self._scheme, self._video, self._port, self.processes = scheme, video, free_port(), []
+        self._scheme = scheme
+        self._video = video
+        self._port = free_port()
+        self.processes = []
         self.url = f"{scheme}://me:{PASSWORD}@127.0.0.1:{self._port}/live"
         self.start()
 

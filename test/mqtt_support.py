@@ -27,8 +27,12 @@ class Broker:
     def __init__(self, folder):
         if not (shutil.which("mosquitto") and shutil.which("openssl")):
             pytest.skip("mosquitto or openssl is not installed")
-        self.folder, self.port, self.tls_port, self._clients = folder, free_port(), free_port(), []
-        self.certificate, self.password_file = folder / "broker.pem", folder / "password"
+        self.folder = folder
+        self.port = free_port()
+        self.tls_port = free_port()
+        self._clients = []
+        self.certificate = folder / "broker.pem"
+        self.password_file = folder / "password"
         self.password_file.write_text(PASSWORD + "\n")
         request = (
             "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -keyout key.pem -out broker.pem"
@@ -66,7 +70,9 @@ class Broker:
 
     def home_assistant(self):
         """A client that hears everything; `heard(suffix)` gives the payloads so far."""
-        client, messages, ready = Client(CallbackAPIVersion.VERSION2), [], []
+        client = Client(CallbackAPIVersion.VERSION2)
+        messages = []
+        ready = []
         client.username_pw_set("home", PASSWORD)
         client.on_connect = lambda *_: client.subscribe("#", qos=1)
         client.on_subscribe = lambda *_: ready.append(True)

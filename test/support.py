@@ -111,7 +111,9 @@ def png(image):
 
 def rvl(depth):
     """A plain encoder, written from the codec's description, with the transport's size fields."""
-    nibbles, values, previous = [], depth.ravel().astype(int), 0
+    nibbles = []
+    values = depth.ravel().astype(int)
+    previous = 0
     runs = np.split(values, np.flatnonzero(np.diff(values > 0)) + 1)
     runs = [values[:0]] * int(values[0] > 0) + runs + [values[:0]] * int(values[-1] == 0)
     for index, run in enumerate(runs):

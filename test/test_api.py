@@ -43,7 +43,8 @@ def test_the_version_is_the_packages(gesture, capsys):
 
 
 def test_a_draft_is_read_back_as_labels_and_replaces_nothing(gesture, tmp_path):
-    bag, draft = write_bag(tmp_path / "bag", performed("grab", "swipe_up")), tmp_path / "bag.csv"
+    bag = write_bag(tmp_path / "bag", performed("grab", "swipe_up"))
+    draft = tmp_path / "bag.csv"
     gesture("recognize", bag, "--draft", draft)
     assert gesture.json("evaluate", bag)[0]["detection_rate"] == 1
     assert [truth.label for truth in read_labels(draft)] == ["grab", "swipe_up"]

@@ -28,10 +28,8 @@ def test_a_video_is_recognised_and_a_selfie_needs_mirrored(gesture, tmp_path):
 
 def test_truth_comes_from_a_topic_a_csv_or_cues(gesture, tmp_path):
     truths = SyntheticCamera(choreograph(LABELS)).truths()
-    with_topic, plain = (
-        write_bag(tmp_path / "a", performed(*LABELS), truths),
-        write_bag(tmp_path / "b", performed(*LABELS)),
-    )
+    with_topic = write_bag(tmp_path / "a", performed(*LABELS), truths)
+    plain = write_bag(tmp_path / "b", performed(*LABELS))
     assert "--labels" in gesture("evaluate", plain, status=2)
     (tmp_path / "b.csv").write_text("".join(f"{t.start_s},{t.end_s},{t.label}\n" for t in truths))
     cued = write_landmarks(

@@ -100,7 +100,8 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.report:
         check_report_path(arguments.report)
     pipeline = make_pipeline(arguments)
-    model, replays = pipeline.model, []
+    model = pipeline.model
+    replays = []
     if take_files(arguments.sources[0]) and (model.description.taught or model.spotter):
         figures = _score_takes(arguments, pipeline)
     elif data := open_clip_set(arguments.sources[0], len(model.labels), model.description.preprocessing):

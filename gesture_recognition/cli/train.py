@@ -52,7 +52,8 @@ def _leave_one_out(run: "Run", data: "ClipSet") -> None:
     from ..models.model import load_model
     from ..training.trainer import train_on_clips
 
-    clips, folds = data.train(), []
+    clips = data.train()
+    folds = []
     for number, person in enumerate(sorted({clip.person for clip in clips})):
         fold = replace(run, output=run.output / f"fold_{number:02}", held_out=(person,))
         if not fold.output.exists():

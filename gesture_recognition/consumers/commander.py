@@ -228,7 +228,8 @@ class Commander(Consumer):
 
         def see(transform: Array, now_s: float) -> None:
             if not hold.is_spent and (steadied := aim.see(event, transform)):
-                hold.is_spent = aim.is_sent = True
+                hold.is_spent = True
+                aim.is_sent = True
                 self.arming.say(f"Command: the spot {aim.text} from hand {event.hand_id}.")
                 self.arming.keep(event, now_s)
                 for action in actions:

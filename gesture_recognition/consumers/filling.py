@@ -27,7 +27,9 @@ def _scalar(kind: str, value: Any) -> Any:
 
 def _convert(kind: str, value: Any, key: str, lookup: Callable[[str], Any]) -> Any:
     if listed := _LIST.fullmatch(kind):
-        element, most, exactly = listed[1] or listed[3], listed[2], listed[4]
+        element = listed[1] or listed[3]
+        most = listed[2]
+        exactly = listed[4]
         if (
             isinstance(value, list)
             and len(value) <= int(most or len(value))

@@ -59,7 +59,8 @@ class HomeBridge:
         self._base = f"gesture_recognition/{settings.device_id}"
         self._gestures: list[str] = []
         self._poses: list[str] = []
-        self._armed = self._refused = False
+        self._armed = False
+        self._refused = False
         self._lock = threading.Lock()
         client = self._client = Client(CallbackAPIVersion.VERSION2, clean_session=True)
         if settings.username:

@@ -22,7 +22,8 @@ class Timeline:
         step_ns = stamp_ns - self._last_ns
         if self._first_ns is None or step_ns < -_LONGEST_SLIP_NS or (step_ns < 0 and self._is_loop(stamp_ns)):
             self._first_ns = stamp_ns
-            self.offset_ns = self._slip_ns = 0
+            self.offset_ns = 0
+            self._slip_ns = 0
         elif step_ns < 0:
             self._slip_ns = self._period_ns - step_ns
             self.offset_ns += self._slip_ns

@@ -18,7 +18,8 @@ from .base import ClipSet
 
 FORMAT = 1
 Kind = Literal["gesture", "pose", "idle"]
-_SUFFIX, _IMAGE = ".take.npz", "image_"
+_SUFFIX = ".take.npz"
+_IMAGE = "image_"
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,9 @@ def _read_take(path: Path) -> Take:
     arrays = read_arrays(path, ("format", "kind", "label", "person", "time", "joints"))
     if str(arrays["format"]) != str(FORMAT):
         raise SourceError(f"{path} has format {arrays['format']}, not {FORMAT}. Upgrade gesture_recognition.")
-    kind, time_s, joints = str(arrays["kind"]), arrays["time"], arrays["joints"]
+    kind = str(arrays["kind"])
+    time_s = arrays["time"]
+    joints = arrays["joints"]
     if kind not in get_args(Kind) or joints.shape != (time_s.size, JOINTS, 3) or time_s.size < 2:
         raise SourceError(f"{path} is not a take that `gesture record` wrote. Move it away.")
     images = {name.removeprefix(_IMAGE): stack for name, stack in arrays.items() if name.startswith(_IMAGE)}

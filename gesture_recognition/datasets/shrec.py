@@ -18,7 +18,8 @@ SHREC_CREDIT = (
     "SHREC'17 track data set: De Smedt, Wannous, Vandeborre, Guerry, Le Saux and Filliat, 3DOR 2017. No licence found."
 )
 DHG_CREDIT = "DHG-14/28: De Smedt, Wannous and Vandeborre, CVPR Workshops 2016. No licence found."
-SHREC_INDEX, SHREC_TEST_INDEX = "train_gestures.txt", "test_gestures.txt"
+SHREC_INDEX = "train_gestures.txt"
+SHREC_TEST_INDEX = "test_gestures.txt"
 DHG_INDEX = "informations_troncage_sequences.txt"
 FINGER_MODES = ("one_finger", "whole_hand")
 RATE_HZ = 30

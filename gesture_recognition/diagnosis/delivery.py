@@ -38,7 +38,8 @@ class Delivery:
         )
         if delay_s - self._least_delay_s < _LATE_S or now_s - self._done_s > _BACK_TO_BACK_S:
             return False
-        self._done_s = self._skipped_s = now_s
+        self._done_s = now_s
+        self._skipped_s = now_s
         return True
 
     def worked(self, start_s: float, end_s: float) -> None:

@@ -7,11 +7,14 @@ from ..core.frames import NS_PER_S, Array, Event, Frame
 from ..core.labels import GESTURES
 from ..pipeline import Pipeline, Result
 from ..preprocessing import depth, inputs
-from ..preprocessing.skeleton import BONES, palm_centre
+from ..preprocessing.skeleton import BONES, WRIST, palm_centre
 from ..recognition.history import HandHistory
 from ..recognition.holds import Phase
 
-_WHITE, _GREEN, _AMBER, _GREY = (255, 255, 255), (80, 230, 120), (255, 200, 60), (150, 150, 150)
+_WHITE = (255, 255, 255)
+_GREEN = (80, 230, 120)
+_AMBER = (255, 200, 60)
+_GREY = (150, 150, 150)
 _HEIGHT = 480
 _CROP_SIDE = 100
 _EVENT_SHOWN_NS = 2 * NS_PER_S
@@ -43,7 +46,7 @@ def _draw_hand(canvas: Array, history: HandHistory, scale: float, caption: str) 
     cv2.polylines(canvas, [trail.astype(np.int32)], False, _AMBER, 2, cv2.LINE_AA)
     points = (last.hand.pixels[:, :2] * scale).astype(np.int32)
     cv2.polylines(canvas, list(points[BONES]), False, _GREY if last.outside else _GREEN, 2, cv2.LINE_AA)
-    _write(canvas, caption, (int(points[0, 0]) - 30, int(points[0, 1]) + 22), 0.55, _WHITE)
+    _write(canvas, caption, (int(points[WRIST, 0]) - 30, int(points[WRIST, 1]) + 22), 0.55, _WHITE)
 
 
 class Overlay:

@@ -21,7 +21,8 @@ def video_writer(path: Path) -> Iterator[Callable[[int, Array], None]]:
     """Yields a function of a stamp and an RGB picture."""
     if path.exists() or path.suffix.lower() not in (".mp4", ".avi", ".mkv", ".mov"):
         raise SettingsError(f"Cannot write the video {path}. Choose a new name that ends in .mp4.")
-    last_ms = played_ms = 0
+    last_ms = 0
+    played_ms = 0
     last_tick = -1
 
     def write(stamp_ns: int, picture: Array) -> None:
@@ -32,7 +33,8 @@ def video_writer(path: Path) -> Iterator[Callable[[int, Array], None]]:
         last_ms = stamp_ns // _NS_PER_MS
         frame = av.VideoFrame.from_ndarray(picture, "rgb24")
         for tick in range(last_tick + 1, round(played_ms * _RATE_HZ / 1000) + 1):
-            frame.pts = last_tick = tick
+            frame.pts = tick
+            last_tick = tick
             container.mux(stream.encode(frame))
 
     try:

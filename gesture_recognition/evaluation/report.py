@@ -58,7 +58,8 @@ def per_class_rows(figures: dict[str, Any]) -> list[list[str]]:
 
 
 def _timeline(replay: Replay) -> dict[str, Any]:
-    truths, events = [], []
+    truths = []
+    events = []
     for outcome in match(replay):
         if truth := outcome.truth:
             end_s = truth.start_s + CUE_PATIENCE_S if truth.end_s is None else truth.end_s

@@ -29,13 +29,18 @@ def edit_distance(first: Sequence[str], second: Sequence[str]) -> int:
     places: dict[str, int] = {}
     for index, label in enumerate(first):
         places[label] = places.get(label, 0) | 1 << index
-    everything, last = (1 << len(first)) - 1, 1 << (len(first) - 1)
-    rises, falls, distance = everything, 0, len(first)
+    everything = (1 << len(first)) - 1
+    last = 1 << (len(first) - 1)
+    rises = everything
+    falls = 0
+    distance = len(first)
     for label in second:
         equal = places.get(label, 0) | falls
         level = (((equal & rises) + rises) ^ rises) | equal
-        up, down = falls | ~(level | rises), rises & level
+        up = falls | ~(level | rises)
+        down = rises & level
         distance += bool(up & last) - bool(down & last)
         up = up << 1 | 1
-        rises, falls = (down << 1 | ~(level | up)) & everything, up & level & everything
+        rises = (down << 1 | ~(level | up)) & everything
+        falls = up & level & everything
     return distance

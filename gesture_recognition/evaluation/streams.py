@@ -42,7 +42,9 @@ class Replay:
 def _coincide(truth: Truth, event: Event) -> bool:
     if truth.end_s is None:
         return 0 <= event.stamp_ns / NS_PER_S - truth.start_s <= CUE_PATIENCE_S
-    start_s, end_s, length_s = (event.start_ns / NS_PER_S, event.end_ns / NS_PER_S, truth.end_s - truth.start_s)
+    start_s = event.start_ns / NS_PER_S
+    end_s = event.end_ns / NS_PER_S
+    length_s = truth.end_s - truth.start_s
     covered_s = min(end_s, truth.end_s) - max(start_s, truth.start_s)
     return covered_s >= length_s / 2 and end_s - start_s <= 2 * length_s
 
@@ -75,7 +77,8 @@ def _figures(outcomes: list[Outcome], seconds: float, label: str | None = None) 
         for o in expected
         if o.is_correct and o.event and o.truth and o.truth.end_s is not None
     ]
-    count, hours = len(expected), max(seconds, 1e-3) / 3600
+    count = len(expected)
+    hours = max(seconds, 1e-3) / 3600
     return {
         "gestures": count,
         "correct": correct,

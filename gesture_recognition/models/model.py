@@ -92,7 +92,8 @@ class Model:
         self.files = files
         self.description = description = files.description
         self.labels = tuple(label for label in description.labels if label != NO_GESTURE)
-        self.taught_gestures, self.taught_poses = unpack(files, "gesture"), unpack(files, "pose")
+        self.taught_gestures = unpack(files, "gesture")
+        self.taught_poses = unpack(files, "pose")
         self.images = images_for(description.inputs)
         self._classifier = _compile(files, CLASSIFIER)
         outputs = np.size(self._classifier.outputs.get("logits", ()))

@@ -14,7 +14,8 @@ from ..preprocessing.skeleton import BONES
 from .interfaces import advertise, build
 
 _RAY_LENGTH_M = 2.0
-_GREEN, _AMBER = ColorRGBA(r=0.3, g=0.9, b=0.5, a=1.0), ColorRGBA(r=1.0, g=0.8, b=0.2, a=1.0)
+_GREEN = ColorRGBA(r=0.3, g=0.9, b=0.5, a=1.0)
+_AMBER = ColorRGBA(r=1.0, g=0.8, b=0.2, a=1.0)
 
 
 def _marker(frame: Frame, namespace: str, number: int, kind: int) -> Marker:
@@ -26,15 +27,18 @@ def _marker(frame: Frame, namespace: str, number: int, kind: int) -> Marker:
 def _lines(frame: Frame, namespace: str, number: int, ends_m: Array) -> Marker:
     marker = _marker(frame, namespace, number, Marker.LINE_LIST)
     marker.points = [build.point(end) for end in ends_m.reshape(-1, 3).tolist()]
-    marker.scale.x, marker.lifetime.nanosec = 0.006, NS_PER_S // 4
+    marker.scale.x = 0.006
+    marker.lifetime.nanosec = NS_PER_S // 4
     return marker
 
 
 def _caption(frame: Frame, event: Event) -> Marker:
     marker = _marker(frame, "gestures", event.hand_id, Marker.TEXT_VIEW_FACING)
     x, y, z = event.position_m
-    marker.pose.position, marker.text = build.point((x, y - 0.15, z)), event.label
-    marker.scale.z, marker.lifetime.sec = 0.05, 2
+    marker.pose.position = build.point((x, y - 0.15, z))
+    marker.text = event.label
+    marker.scale.z = 0.05
+    marker.lifetime.sec = 2
     return marker
 
 
@@ -44,7 +48,9 @@ def spot_markers(aim: Aim) -> MarkerArray:
     line = _lines(frame, "spot", 0, np.array([aim.event.fingertip_m, aim.spot_m]))
     ball = _marker(frame, "spot", 1, Marker.SPHERE)
     ball.pose.position = build.point(aim.spot_m)
-    ball.scale.x = ball.scale.y = ball.scale.z = 0.2
+    ball.scale.x = 0.2
+    ball.scale.y = 0.2
+    ball.scale.z = 0.2
     ball.color = _GREEN if aim.is_sent else _AMBER
     ball.lifetime.sec = 5 if aim.is_sent else 1
     return MarkerArray(markers=[line, ball])

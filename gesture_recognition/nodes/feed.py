@@ -77,7 +77,9 @@ class Feed:
         on_frame: Callable[[Frame], None],
         say: Callable[[str], object] | None = None,
     ) -> None:
-        self._node, self._on_frame, self._roles = node, on_frame, roles
+        self._node = node
+        self._on_frame = on_frame
+        self._roles = roles
         self._prefix = node.resolve_topic_name(camera.rstrip("/"), only_expand=True) + "/" if camera.strip("/") else "/"
         self.problems = Problems(say or node.get_logger().warning)
         self.received: dict[str, int] = {}
@@ -161,11 +163,13 @@ class Feed:
             self.problems.report("silence", f"Nothing arrives on {where}. `gesture doctor` says why.")
 
     def _subscribe(self, links: dict[str, _Link]) -> None:
-        node, self._links = self._node, links
+        node = self._node
+        self._links = links
         for subscription in self._subscriptions:
             node.destroy_subscription(subscription)
         self._assembler = FrameAssembler(links, self.problems, lazy=True, **self._tools)
-        self._subscriptions, self.received = [], {name: 0 for name, _, _ in links.values()}
+        self._subscriptions = []
+        self.received = {name: 0 for name, _, _ in links.values()}
         for role, (name, kind, reliable) in links.items():
             backlog = 1 if kind == CAMERA_INFO else _BACKLOG
             self._listen(role, name, kind, QoSProfile(depth=backlog, reliability=_reliability(reliable)))

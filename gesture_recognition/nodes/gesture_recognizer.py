@@ -87,7 +87,8 @@ class GestureRecognizerNode(Node):
         self.enabled = request.data
         if not self.enabled:
             self._publish_ends(self._pipeline.reset())
-        response.success, response.message = True, "recognising" if self.enabled else "paused"
+        response.success = True
+        response.message = "recognising" if self.enabled else "paused"
         return response
 
     def on_frame(self, frame: Frame) -> None:

@@ -33,7 +33,8 @@ class HandTrackerNode(Node):
     def __init__(self, listener: Listener | None = None) -> None:
         super().__init__("hand_tracker")
         settings = declare(self, TrackerParameters)
-        self._tracker, self._listener = HandTracker(settings), listener
+        self._tracker = HandTracker(settings)
+        self._listener = listener
         self._publisher = advertise(self, interface(HANDS), HAND_JOINTS)
         problems = Feed(self, settings.camera, (COLOUR, DEPTH), self._on_frame).problems
         self._health = Health(self, problems)

@@ -13,7 +13,9 @@ _PERIOD_S = 1.0
 
 class Health:
     def __init__(self, node: Node, problems: Problems) -> None:
-        self._node, self._problems, self._vitals = node, problems, Vitals()
+        self._node = node
+        self._problems = problems
+        self._vitals = Vitals()
         self._publisher = advertise(node, DiagnosticArray, "/diagnostics", 10)
         node.create_timer(_PERIOD_S, self._publish, clock=STEADY)
 

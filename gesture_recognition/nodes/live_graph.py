@@ -20,7 +20,8 @@ from ..sources.topics import COLOUR, DEPTH, HAND_JOINTS, choose_topics
 from .feed import Feed
 from .runner import start_ros
 
-_DISCOVERY_S, _PATIENCE_S = 7.0, 10.0
+_DISCOVERY_S = 7.0
+_PATIENCE_S = 10.0
 
 
 def _endpoints(infos: list[Any]) -> tuple[Endpoint, ...]:
@@ -36,12 +37,14 @@ def _endpoints(infos: list[Any]) -> tuple[Endpoint, ...]:
 
 class LiveGraph:
     def __init__(self, node: Node, camera: str) -> None:
-        self._node, self._camera = node, camera
+        self._node = node
+        self._camera = camera
         self._arrived: deque[Frame] = deque(maxlen=30)
 
     def _discover(self, is_enough: Callable[[dict[str, Topic]], bool]) -> dict[str, Topic]:
         """A node that misses our first announcement hears the next one seconds later."""
-        node, until_s = self._node, time.monotonic() + _DISCOVERY_S
+        node = self._node
+        until_s = time.monotonic() + _DISCOVERY_S
         while True:
             time.sleep(1)
             topics = {

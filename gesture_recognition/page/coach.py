@@ -79,7 +79,8 @@ class Coach:
     def stop(self) -> None:
         if isinstance(self._drill, CuedPractice):
             self._lines = self._drill.practice.summary()
-        self._drill = self._prompt = None
+        self._drill = None
+        self._prompt = None
 
     def see(self, result: Result) -> Result:
         """What is made for a lesson must command nothing. A palm still stops a robot."""
@@ -88,7 +89,8 @@ class Coach:
         try:
             self._prompt = self._drill.see(result)
         except OSError as error:
-            self._drill = self._prompt = None
+            self._drill = None
+            self._prompt = None
             self._lines = [f"Cannot save the take: {error}"]
         if self._prompt is None:
             self.stop()
@@ -121,7 +123,8 @@ class Coach:
         """The model's folder, once, when learning has succeeded."""
         if not (self._learning and self._learning.done()):
             return None
-        learning, self._learning = self._learning, None
+        learning = self._learning
+        self._learning = None
         try:
             lesson, name = learning.result()
         except (GestureError, OSError) as error:

@@ -4,6 +4,9 @@
 const PERIOD_MS = 66;
 const STEP_MS = 50;
 const PAUSE_STEPS = 8;
+const WRIST = 0;
+const INDEX_TIP = 8;
+const MIDDLE_BASE = 9;
 const PALM = [0, 1, 5, 9, 13, 17];
 const KINDS = { gesture: "Gesture", pose: "Pose", miss: "Near miss" };
 const [GOOD, WARN, QUIET] = ["#4ade9b", "#fbbf54", "#98a5b8"];
@@ -91,7 +94,7 @@ function drawZone(pen, place) {
 function drawSpot(pen, place, consumer) {
   const [x, y] = place(consumer.spot_m.map((share) => Math.min(Math.max(share, 0.02), 0.98)));
   const hand = state.view.hands.find((each) => each.id === consumer.hand_id);
-  if (hand) stroke(pen, [[place(hand.joints[8]), [x, y]]], WARN, 2);
+  if (hand) stroke(pen, [[place(hand.joints[INDEX_TIP]), [x, y]]], WARN, 2);
   pen.beginPath();
   pen.ellipse(x, y, 26, 11, 0, 0, 2 * Math.PI);
   pen.fillStyle = WARN;
@@ -116,7 +119,7 @@ function drawView() {
     stroke(pen, [hand.trail.map(place)], `${WARN}b0`, 6);
     stroke(pen, state.bones.map((bone) => bone.map((joint) => joints[joint])), hand.counts ? GOOD : QUIET, 4);
     stroke(pen, joints.map((joint) => [joint, joint]), "#fff", 8);
-    if (hand.caption) caption(pen, hand.caption, joints[0], hand.counts ? "#fff" : WARN);
+    if (hand.caption) caption(pen, hand.caption, joints[WRIST], hand.counts ? "#fff" : WARN);
   }
   for (const consumer of state.consumers) if (consumer.spot_m) drawSpot(pen, place, consumer);
 }
@@ -126,7 +129,7 @@ function drawAnimation(target, steps, timeMs) {
   const now = Math.min(Math.floor(timeMs / STEP_MS) % (steps.length + PAUSE_STEPS), steps.length - 1);
   const place = (point) => point.map((share) => (0.12 + 0.76 * share) * target.width);
   const joints = steps[now].map(place);
-  const [wrist, knuckle] = [joints[0], joints[9]];
+  const [wrist, knuckle] = [joints[WRIST], joints[MIDDLE_BASE]];
   const width = Math.max(Math.hypot(wrist[0] - knuckle[0], wrist[1] - knuckle[1]) * 0.17, 4);
   pen.clearRect(0, 0, target.width, target.height);
   stroke(pen, [steps.slice(0, now + 1).map((step) => place(step[8]))], `${WARN}90`, 4);

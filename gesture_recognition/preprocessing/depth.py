@@ -47,14 +47,16 @@ def resize_nearest(image: Array, side: int) -> Array:
 def hand_box(pixels: Array) -> Box:
     """Left, top, right and bottom around the joints."""
     margin = _BOX_MARGIN * float(palm_size(pixels))
-    (left, top), (right, bottom) = pixels[:, :2].min(axis=0), pixels[:, :2].max(axis=0)
+    (left, top) = pixels[:, :2].min(axis=0)
+    (right, bottom) = pixels[:, :2].max(axis=0)
     return int(left - margin), int(top - margin), int(right + margin) + 1, int(bottom + margin) + 1
 
 
 def crop(image: Array, box: Box, side: int) -> Array:
     """Stretch `box` to a square; what lies outside the image is 0."""
     left, top, right, bottom = box
-    x_step, y_step = (right - left) / side, (bottom - top) / side
+    x_step = (right - left) / side
+    y_step = (bottom - top) / side
     to_image = np.array([[x_step, 0, left + (x_step - 1) / 2], [0, y_step, top + (y_step - 1) / 2]])
     flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
     return cv2.warpAffine(image, to_image, (side, side), flags=flags)

@@ -16,7 +16,9 @@ from . import depth, skeleton
 
 InputName = Literal["skeleton_2d", "skeleton_3d", "gvar", "hand_depth", "colour", "depth"]
 
-HAND_CROP, SCENE_COLOUR, SCENE_DEPTH = "hand_crop", "scene_colour", "scene_depth"
+HAND_CROP = "hand_crop"
+SCENE_COLOUR = "scene_colour"
+SCENE_DEPTH = "scene_depth"
 _IMAGE_OF_INPUT = {"gvar": HAND_CROP, "hand_depth": HAND_CROP, "colour": SCENE_COLOUR, "depth": SCENE_DEPTH}
 ALL_IMAGES = frozenset(_IMAGE_OF_INPUT.values())
 
@@ -47,7 +49,8 @@ def hand_crop(frame: Frame, hand: Hand, side: int) -> Array:
 
 def scene_images(frame: Frame, settings: Preprocessing) -> dict[str, Array]:
     """The whole view in miniature: those images that the frame has."""
-    side, images = settings.scene_side, {}
+    side = settings.scene_side
+    images = {}
     if frame.colour is not None:
         images[SCENE_COLOUR] = cv2.resize(frame.colour, (side, side), interpolation=cv2.INTER_AREA)
     if (depth_mm := frame.whole_depth_mm()) is not None:

@@ -129,9 +129,11 @@ def resample(time_s: Array, joints: Array, at_s: Array, max_gap_s: float = np.in
     seen = is_seen(joints)
     if not seen.any():
         return np.full((len(at_s), *joints.shape[1:]), np.nan, np.float32)
-    time_s, joints = time_s[seen], joints[seen]
+    time_s = time_s[seen]
+    joints = joints[seen]
     position = np.interp(at_s, time_s, np.arange(len(time_s)))
-    before, after = np.floor(position).astype(np.intp), np.ceil(position).astype(np.intp)
+    before = np.floor(position).astype(np.intp)
+    after = np.ceil(position).astype(np.intp)
     weight = (position - before).astype(np.float32)[:, None, None]
     result: Array = joints[before] + (joints[after] - joints[before]) * weight
     bridged = np.maximum(time_s[after], at_s) - np.minimum(time_s[before], at_s)

@@ -13,8 +13,10 @@ from ..tracking.finger import Exposure, Finger, find_finger
 from .history import HandHistory
 
 _INDEX_FINGER = slice(INDEX_BASE, INDEX_TIP + 1)
-_CALM_S, _BRISK_RADIANS = 0.25, 0.15
-"""The time constant at rest; it shrinks as the finger turns, so that the ray does not lag."""
+_CALM_S = 0.25
+"""The time constant at rest."""
+_BRISK_RADIANS = 0.15
+"""A turn of this much halves it, so that the ray does not lag."""
 _FOLLOW_NS = NS_PER_S * 6 // 100
 _SEARCH_NS = NS_PER_S * 19 // 100
 _LAPSE_NS = NS_PER_S * 15 // 100

@@ -90,5 +90,6 @@ class TaughtPoses:
     def nearest(self, joints: Array) -> tuple[str, float] | None:
         """A label and its confidence, if any example is near enough."""
         distances = self.distances(joints)
-        example, distance = self._examples[int(distances.argmin())], float(distances.min())
+        example = self._examples[int(distances.argmin())]
+        distance = float(distances.min())
         return (example.label, 1 - distance / example.tolerance / 2) if distance < example.tolerance else None

@@ -32,7 +32,8 @@ class LearnedSpotter:
     belief: Belief
 
     def __init__(self, network: SpottingNetwork, floor: float) -> None:
-        self._network, self._floor = network, floor
+        self._network = network
+        self._floor = floor
         self._state = network.blank_state()
         self._rising: Proposal | None = None
         self._last_belief = 0.0
@@ -42,9 +43,11 @@ class LearnedSpotter:
         features = motion_features(step.joints, step.view[None], np.array([step.seen]))
         self.belief = self._network.step(features, self._state)
         self.scores = self.belief.probabilities[: len(GESTURES)]
-        belief, before = float(self.scores.sum()), self._last_belief
+        belief = float(self.scores.sum())
+        before = self._last_belief
         self._last_belief = belief
-        peak, self._rising = self._rising, None
+        peak = self._rising
+        self._rising = None
         if belief <= max(before, self._floor) or before >= self._SURE:
             return peak
         start_ns = step.stamp_ns - int(min(self.belief.seconds, WINDOW_S) * NS_PER_S)
@@ -75,13 +78,15 @@ class MotionSpotter:
         self._velocity += ((now - before) * RATE_HZ - self._velocity) * 0.4
         if np.linalg.norm(self._velocity, axis=1).mean() > self._MOVING_PALMS_PER_S:
             if self._start is None:
-                self._start, self._travel = step, 0.0
+                self._start = step
+                self._travel = 0.0
             self._moved_ns = step.stamp_ns
             away = (step.joints[1] - self._start.joints[0])[:, :2] / palm_size(step.joints[1])
             self._travel = max(self._travel, float(np.linalg.norm(away, axis=1).max()))
         if self._start is None or step.stamp_ns - self._moved_ns < self._REST_NS:
             return None
-        start_ns, self._start = self._start.stamp_ns - self._MARGIN_NS, None
+        start_ns = self._start.stamp_ns - self._MARGIN_NS
+        self._start = None
         too_long = step.stamp_ns - start_ns > WINDOW_S * NS_PER_S
         if too_long or self._travel < self._LEAST_TRAVEL_PALMS:
             return None

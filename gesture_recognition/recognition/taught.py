@@ -79,12 +79,16 @@ class TaughtSpotter:
         self._steps: deque[Step] = deque(maxlen=_KEPT_STEPS)
         self._measures: deque[tuple[float, float, float]] = deque(maxlen=_KEPT_STEPS)
         """Of each step: the progress so far, the part of that which was not seen, and its unrest."""
-        self._count = self._unseen = self._rested = self._unimproved = 0
+        self._count = 0
+        self._unseen = 0
+        self._rested = 0
+        self._unimproved = 0
         self._unsettled: deque[tuple[int, Match]] = deque()
         """Matches, by the step at which it will be known whether the hand came to rest after them."""
         self._best: Match | None = None
         self._last: Match | None = None
-        self._is_repeating = self._has_moved = False
+        self._is_repeating = False
+        self._has_moved = False
         """Both since the last match."""
         self._begun_at = np.full(len(gestures.labels), math.inf)
         """For each gesture that may be under way, the progress at which it began."""
@@ -107,7 +111,8 @@ class TaughtSpotter:
             self._unsettled.clear()
             self._begun_at[:] = math.inf
             best = self._best
-            self._best = self._last = None
+            self._best = None
+            self._last = None
             return best
         self._measure(step, is_jump=was_unseen)
         if self._count % _STEPS_A_LOOK == 0 and len(self._steps) > _LEAST_STEPS:

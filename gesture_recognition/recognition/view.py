@@ -15,7 +15,8 @@ _TYPICAL_FOCAL_WIDTHS = 0.9
 
 class View:
     def __init__(self, rotation_deg: int, *, mirrored: bool) -> None:
-        self._turns, self._mirrored = rotation_deg // 90, mirrored
+        self._turns = rotation_deg // 90
+        self._mirrored = mirrored
         flip = np.diag(np.array([1 if mirrored else -1, 1, 1], np.float32))
         self._matrix = np.linalg.matrix_power(_QUARTER_TURN, self._turns) @ flip
 

@@ -24,7 +24,9 @@ _HOME = pose(None, {Y: 0.08, Z: 0.75})
 
 def choreograph(labels: Sequence[str], choose: Chooser | None = None) -> Motion:
     """Each gesture or pose in the middle of the view, with an unhurried move to a gesture's ready pose before it."""
-    choose, motion, styles = choose or Chooser(), None, STYLES | UNTRAINED_STYLES
+    choose = choose or Chooser()
+    motion = None
+    styles = STYLES | UNTRAINED_STYLES
     for label in labels:
         if label in POSE_SHAPES:
             held = POSE_SHAPES[label][0] + _HOME
@@ -74,7 +76,8 @@ class SyntheticCamera:
 
     def frames(self, *, images: bool = True, hands: bool = False) -> Iterator[Frame]:
         """With `hands`, each frame has the true joints, so that no tracker is needed."""
-        background, camera = backdrop(self.size), self.intrinsics
+        background = backdrop(self.size)
+        camera = self.intrinsics
         side = "left" if self.left_hand else "right"
         for time_s in np.arange(0, self.motion.now_s + 0.5, 1 / self.rate_hz).tolist():
             points_m = self.points_m(time_s)

@@ -8,7 +8,9 @@ import numpy as np
 
 from ..core.frames import Array, Intrinsics
 
-X, Y, Z = 0, 1, 2
+X = 0
+Y = 1
+Z = 2
 ROLL = 3
 """Clockwise about the line of sight."""
 YAW = 4
@@ -75,26 +77,34 @@ SHAPES = {
 def rotation(axis: int, degrees: Array) -> Array:
     """(..., 3, 3) matrices about X, Y or Z, with the signs of PITCH, YAW and ROLL."""
     first, second = [(1, 2), (0, 2), (0, 1)][axis]
-    cosine, sine = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+    cosine = np.cos(np.radians(degrees))
+    sine = np.sin(np.radians(degrees))
     matrices = np.zeros((*np.shape(degrees), 3, 3))
     matrices[..., axis, axis] = 1
-    matrices[..., first, first] = matrices[..., second, second] = cosine
-    matrices[..., first, second], matrices[..., second, first] = -sine, sine
+    matrices[..., first, first] = cosine
+    matrices[..., second, second] = cosine
+    matrices[..., first, second] = -sine
+    matrices[..., second, first] = sine
     return matrices
 
 
 def _bones(lean: Array, lift: Array) -> Array:
-    lean, lift = np.radians(lean), np.radians(lift)
+    lean = np.radians(lean)
+    lift = np.radians(lift)
     return np.stack([np.sin(lean) * np.cos(lift), -np.cos(lean) * np.cos(lift), -np.sin(lift)], -1)
 
 
 def joints_of(poses: Array) -> Array:
     """(T, 21, 3) joints in metres for (T, POSE_SIZE) poses."""
     shape = poses[:, SHAPE]
-    bend, curl, spread, thumb = shape[:, :4], shape[:, 4:8], shape[:, 8:9], shape[:, 9:]
+    bend = shape[:, :4]
+    curl = shape[:, 4:8]
+    spread = shape[:, 8:9]
+    thumb = shape[:, 9:]
     lift = bend[..., None] + curl[..., None] * (0, 1, 1.6)
     steps = np.zeros((len(poses), 5, 4, 3))
-    steps[:, 0, 0], steps[:, 1:, 0] = _THUMB_BASE, _KNUCKLES
+    steps[:, 0, 0] = _THUMB_BASE
+    steps[:, 1:, 0] = _KNUCKLES
     steps[:, 0, 1:] = _bones(thumb[:, ::2], thumb[:, 1::2]) * _THUMB_BONES[:, None]
     steps[:, 1:, 1:] = _bones((spread * _FAN)[..., None], lift) * _FINGER_BONES[..., None]
     local = np.pad(steps.cumsum(axis=2).reshape(-1, 20, 3), ((0, 0), (1, 0), (0, 0)))

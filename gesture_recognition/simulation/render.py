@@ -5,7 +5,7 @@ import numpy as np
 
 from ..core.frames import Array, Intrinsics
 from ..preprocessing.depth import hand_box, resize_nearest
-from ..preprocessing.skeleton import PALM_SIZE_M, PARENTS, palm_centre, palm_size
+from ..preprocessing.skeleton import PALM_SIZE_M, PARENTS, WRIST, palm_centre, palm_size
 
 _RADII_M = np.array([21, 17, 13, 10.5, 9] + [12.5, 10, 8.8, 7.8] * 3 + [11.5, 8.8, 7.8, 7]) / 1000
 _FLESH = [(1, 5), (2, 5), (1, 9), (5, 9), (9, 13), (13, 17)]
@@ -25,7 +25,8 @@ def _draw_limb(depth_m: Array, ends: Array, radii_m: Array, focal: float) -> Non
     high = np.minimum((ends[:, :2] + radii[:, None]).max(axis=0) + 2, depth_m.shape[::-1]).astype(int)
     if (high <= low).any():
         return
-    (x0, y0, z0), (dx, dy, dz) = ends[0].tolist(), (ends[1] - ends[0]).tolist()
+    (x0, y0, z0) = ends[0].tolist()
+    (dx, dy, dz) = (ends[1] - ends[0]).tolist()
     x = np.arange(low[0], high[0], dtype=np.float32) - x0
     y = np.arange(low[1], high[1], dtype=np.float32)[:, None] - y0
     along = ((x * dx + y * dy) / (dx * dx + dy * dy + 1e-6)).clip(0, 1)
@@ -60,14 +61,15 @@ def render(hands_m: list[Array], camera: Intrinsics, background: Array, wall_mm:
     """RGB and depth in millimetres, for hands given as (21, 3) points in the optical frame."""
     depth_m = np.full(background.shape[:2], _FAR)
     for joints in hands_m:
-        heading = joints[0] - palm_centre(joints)
-        elbow = joints[0] + heading * 2.2 + (0, 0.14, 0.1)
+        heading = joints[WRIST] - palm_centre(joints)
+        elbow = joints[WRIST] + heading * 2.2 + (0, 0.14, 0.1)
         points = np.vstack([joints, elbow])
         ends = np.column_stack([camera.project(points), points[:, 2]])
         radii_m = np.append(_RADII_M, 0.038)
         for limb in [*_LIMBS, (0, 21)]:
             _draw_limb(depth_m, ends[list(limb)], radii_m[list(limb)], camera.fx)
-    colour, depth_mm = background.copy(), np.full(depth_m.shape, wall_mm, np.uint16)
+    colour = background.copy()
+    depth_mm = np.full(depth_m.shape, wall_mm, np.uint16)
     left, top, width, height = cv2.boundingRect((depth_m < _FAR).view(np.uint8))
     if width:
         box = np.s_[max(top - 3, 0) : top + height + 3, max(left - 3, 0) : left + width + 3]
@@ -83,7 +85,7 @@ def render(hands_m: list[Array], camera: Intrinsics, background: Array, wall_mm:
 
 def sketch_depth(joints: Array, side: int) -> Array:
     """A rough depth crop for any tracked hand's (21, 3) pixel joints, far faster than `render`."""
-    forearm = joints[0] + (joints[0] - palm_centre(joints)) * (2, 2, 0) + (0, 0, 0.6 * palm_size(joints))
+    forearm = joints[WRIST] + (joints[WRIST] - palm_centre(joints)) * (2, 2, 0) + (0, 0, 0.6 * palm_size(joints))
     points = np.vstack([joints, forearm])
     left, top, right, bottom = hand_box(points[:-1] * (_SKETCH_PALM / palm_size(joints)))
     points = points * (_SKETCH_PALM / palm_size(joints)) - (left, top, 0)

@@ -211,7 +211,8 @@ def _draw(choose: Chooser, *paths: str) -> Style:
 
 def _shake(choose: Chooser) -> Style:
     sway = pose(None, {X: choose(0.02, 0.12), ROLL: choose(10, 45)}) * choose.sign()
-    beats, pace = [0.5, -1, 1, -1, 1, -1, 1][: round(choose(5, 7))], choose(0.14, 0.27)
+    beats = [0.5, -1, 1, -1, 1, -1, 1][: round(choose(5, 7))]
+    pace = choose(0.14, 0.27)
     ready = _upright(choose, choose.pick("open", "flat", "loose", "one"))
     return Style(ready, [(sway * beat, pace) for beat in beats])
 
@@ -235,7 +236,8 @@ STYLES: dict[str, Callable[[Chooser], Style]] = {
 
 
 def _circle(choose: Chooser) -> Style:
-    radius, pace = choose(0.07, 0.12), choose(0.11, 0.19)
+    radius = choose(0.07, 0.12)
+    pace = choose(0.11, 0.19)
     angles = np.linspace(0, 2 * np.pi, 13)
     steps = np.diff(radius * np.stack([np.sin(angles), -np.cos(angles)], axis=1), axis=0)
     strokes = [(pose(None, {X: right, Y: down}), pace) for right, down in steps]

@@ -45,7 +45,8 @@ class FrameAssembler:
         self._depth_frames = 0
         self._paired = [role for role in (HAND_JOINTS, COLOUR, DEPTH) if role in roles]
         self._pairing = Pairing(self._paired, problems, matcher)
-        self._problems, self._convert = problems, convert
+        self._problems = problems
+        self._convert = convert
         self._patience = _FRAMES_BEFORE_CALIBRATION if DEPTH_INFO in roles else 0
         self._infos: dict[str, Any] = {}
         self.static_frames = StaticFrames()
@@ -117,8 +118,10 @@ class FrameAssembler:
         depth_mm = decode_depth(message, self._convert)
         if self.depth_unit_mm != 1:
             depth_mm = np.rint(depth_mm * self.depth_unit_mm).clip(max=65535).astype(np.uint16)
-        (height, width), depth_frame = depth_mm.shape, message.header.frame_id
-        info, camera = self._infos.get(DEPTH_INFO), frame.intrinsics
+        (height, width) = depth_mm.shape
+        depth_frame = message.header.frame_id
+        info = self._infos.get(DEPTH_INFO)
+        camera = frame.intrinsics
         own = read_intrinsics(info, (width, height)) if info else None
         scaled = read_intrinsics(info, frame.size) if info else None
         if own and camera:

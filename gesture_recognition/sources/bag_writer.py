@@ -24,7 +24,8 @@ def write_messages(path: Path, rows: Iterable[tuple[str, int, Any]], writer_for:
     """Each row is a topic, the time of recording in nanoseconds, and a message."""
     if path.exists():
         raise SourceError(f"{path} already exists. Choose another name, or delete it first.")
-    types, connections = standard_types(), {}
+    types = standard_types()
+    connections = {}
     writer_for = writer_for or (lambda folder: Writer(folder, version=8, storage_plugin=StoragePlugin.MCAP))
     with atomic(path) as staged, writer_for(staged) as writer:
         for topic, time_ns, message in rows:
@@ -34,7 +35,9 @@ def write_messages(path: Path, rows: Iterable[tuple[str, int, Any]], writer_for:
 
 
 def frame_rows(frames: Iterable[Frame], truths: Iterable[Truth] = ()) -> Iterable[tuple[str, int, Any]]:
-    build, first, last = bag_builder(), None, None
+    build = bag_builder()
+    first = None
+    last = None
     for last in frames:
         first = first or last
         yield from ((f"/{topic}", last.stamp_ns, m) for topic, m in build.camera_messages(last).items())

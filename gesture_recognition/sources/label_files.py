@@ -68,7 +68,8 @@ def _truths(path: Path, rows: list[list[str]], first: int, columns: list[int]) -
             continue
         start, end, label = (row[column] if column < len(row) else "" for column in columns)
         label = label[1:] if label.startswith("'") and label[1:].startswith(_FORMULA_SIGNS) else label
-        start_s, end_s = _seconds(start), _seconds(end)
+        start_s = _seconds(start)
+        end_s = _seconds(end)
         if start_s is None or end_s is None or end_s <= start_s or not _is_label(label):
             raise SourceError(
                 f"{path}, line {line}: start '{start}', end '{end}', label '{label}'. Give a label, "

@@ -87,7 +87,8 @@ def read_recording(path: Path) -> Recording:
     """Times are made to start at zero."""
     arrays = read_arrays(path, ("landmarks", "time", "image_size", "mirrored"))
     try:
-        landmarks, time_s = arrays["landmarks"].astype(np.float32), arrays["time"].astype(float)
+        landmarks = arrays["landmarks"].astype(np.float32)
+        time_s = arrays["time"].astype(float)
         width, height = map(int, arrays["image_size"])
         mirrored = bool(arrays["mirrored"])
         cues = list(zip(arrays.get("cue_time", ()), arrays.get("cue_label", ()), strict=True))

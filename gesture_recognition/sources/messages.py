@@ -11,10 +11,14 @@ from ..core.errors import SourceError
 from ..core.frames import JOINTS, MAX_IMAGE_SIDE, NOWHERE, NS_PER_S, Array, Event, Frame, Hand, Intrinsics, Point
 from ..core.labels import DIAL_LABEL
 
-IMAGE, COMPRESSED_IMAGE = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
-CAMERA_INFO, TRANSFORMS = "sensor_msgs/msg/CameraInfo", "tf2_msgs/msg/TFMessage"
-HANDS, GESTURE = "gesture_recognition/msg/Hands", "gesture_recognition/msg/Gesture"
-HELD_POSE, VOCABULARY = "gesture_recognition/msg/HeldPose", "gesture_recognition/msg/Vocabulary"
+IMAGE = "sensor_msgs/msg/Image"
+COMPRESSED_IMAGE = "sensor_msgs/msg/CompressedImage"
+CAMERA_INFO = "sensor_msgs/msg/CameraInfo"
+TRANSFORMS = "tf2_msgs/msg/TFMessage"
+HANDS = "gesture_recognition/msg/Hands"
+GESTURE = "gesture_recognition/msg/Gesture"
+HELD_POSE = "gesture_recognition/msg/HeldPose"
+VOCABULARY = "gesture_recognition/msg/Vocabulary"
 DIAL = "gesture_recognition/msg/Dial"
 CONSUMER_STATUS = "gesture_recognition/msg/ConsumerStatus"
 _SMALLEST_HAND_PIXELS = 2
@@ -46,7 +50,8 @@ def _read_points(points: Any) -> Array:
 
 
 def _read_hand(message: Any) -> Hand:
-    pixels, points_m = _read_points(message.pixels), _read_points(message.joints)
+    pixels = _read_points(message.pixels)
+    points_m = _read_points(message.joints)
     if len(pixels) != JOINTS or len(points_m) != JOINTS:
         raise SourceError(f"A hand has {len(pixels)} joints. Publish MediaPipe's {JOINTS}.")
     if not (np.abs(pixels) < 4 * MAX_IMAGE_SIDE).all():
@@ -91,7 +96,8 @@ class Builder:
     """Makes messages from the classes that `lookup` gives for names like 'std_msgs/msg/Header'."""
 
     def __init__(self, lookup: Callable[[str], Any], *, for_rclpy: bool) -> None:
-        self._lookup, self._for_rclpy = lookup, for_rclpy
+        self._lookup = lookup
+        self._for_rclpy = for_rclpy
 
     def time(self, ns: int) -> Any:
         return self._lookup("builtin_interfaces/msg/Time")(sec=ns // NS_PER_S, nanosec=ns % NS_PER_S)

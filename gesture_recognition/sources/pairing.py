@@ -29,7 +29,8 @@ class StampMatcher:
         self._queues: list[dict[int, Any]] = [{} for _ in range(streams)]
 
     def add(self, stream: int, message: Any, slop_ns: int) -> Sequence[Any] | None:
-        own, now_ns = self._queues[stream], stamp_ns(message)
+        own = self._queues[stream]
+        now_ns = stamp_ns(message)
         own[now_ns] = message
         if len(own) > QUEUE:
             del own[min(own)]
@@ -47,7 +48,9 @@ class Pairing:
     def __init__(
         self, roles: Sequence[str], problems: Problems, matcher: Callable[[int], Matcher] = StampMatcher
     ) -> None:
-        self._roles, self._problems, self._new_matcher = list(roles), problems, matcher
+        self._roles = list(roles)
+        self._problems = problems
+        self._new_matcher = matcher
         self._waiting: deque[Any] = deque()
         self._periods_ns: deque[int] = deque(maxlen=9)
         self._slop_ns = _FIRST_SLOP_NS
@@ -64,7 +67,8 @@ class Pairing:
 
     def flush(self) -> list[dict[str, Any]]:
         """At the end of a recording."""
-        suspects, self._suspects = self._suspects, {}
+        suspects = self._suspects
+        self._suspects = {}
         ahead = [(role, m) for role, m in suspects.items() if stamp_ns(m) > self._latest_ns.get(role, 0)]
         return [each for role, message in ahead for each in self._add(role, message)] + self._give_up()
 

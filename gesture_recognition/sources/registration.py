@@ -17,7 +17,8 @@ _HAND_SAMPLES = 50
 
 def transform_matrix(transform: Any) -> Array:
     """The 4x4 form of a geometry_msgs Transform."""
-    rotation, translation = transform.rotation, transform.translation
+    rotation = transform.rotation
+    translation = transform.translation
     axis = np.array([rotation.x, rotation.y, rotation.z])
     sine = np.linalg.norm(axis)
     matrix = np.eye(4)
@@ -38,7 +39,8 @@ class StaticFrames:
             self._parents[child.lstrip("/")] = parent.lstrip("/"), child_to_parent
 
     def _to_root(self, frame: str) -> tuple[str, Array]:
-        frame, matrix = frame.lstrip("/"), np.eye(4)
+        frame = frame.lstrip("/")
+        matrix = np.eye(4)
         for _ in self._parents:
             if frame not in self._parents:
                 break
@@ -81,7 +83,8 @@ class Registration:
 
     def _draw(self, depth_mm: Array, box: Box, *, is_hand: bool) -> Array:
         """The nearest surface wins each pixel."""
-        source, camera = self.depth_camera, self.camera
+        source = self.depth_camera
+        camera = self.camera
         size = (box[2] - box[0], box[3] - box[1])
         fineness = source.fx / camera.fx
         stride = max(int(max(size) * fineness / _HAND_SAMPLES), 1) if is_hand else 1

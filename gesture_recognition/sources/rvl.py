@@ -27,7 +27,8 @@ def decode_rvl(payload: Array, pixels: int) -> Array:
     numbers = _numbers(payload[: _MOST_BYTES_PER_PIXEL * pixels + 8])
     runs: list[int] = []
     counts: list[int] = []
-    position = filled = 0
+    position = 0
+    filled = 0
     while filled < pixels and position + 1 < len(numbers):
         zeros, values = numbers[position : position + 2].tolist()
         runs += (zeros, values)

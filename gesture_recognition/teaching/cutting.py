@@ -43,7 +43,8 @@ def take_of(history: HandHistory, start_ns: int, end_ns: int) -> Clip | None:
 def _is_way_back(before: Clip, clip: Clip) -> bool:
     """Whether `clip` undoes the change that `before` made."""
     there, back = (skeleton.normalise(c.joints)[[0, -1], :, :2] for c in (before, clip))
-    change, undone = there[1] - there[0], back[1] - back[0]
+    change = there[1] - there[0]
+    undone = back[1] - back[0]
     size = float(np.sqrt(np.square(change).mean()))
     return size > 0.3 * wander(before.joints) and float(np.sqrt(np.square(change + undone).mean())) < 0.7 * size
 

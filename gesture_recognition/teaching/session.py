@@ -53,7 +53,8 @@ class Session:
 
     def collect(self, label: str, kind: Kind, frames: Iterable[Frame], takes: int, *, prompt: bool = False) -> None:
         """Until the session has `takes` takes, or the frames run out."""
-        cutter, prompted = TakeCutter(kind, self.settings), None
+        cutter = TakeCutter(kind, self.settings)
+        prompted = None
         for frame in frames:
             if self.kept >= takes:
                 return
@@ -66,7 +67,8 @@ class Session:
         self.keep(label, kind, whole_take(frames, self.settings))
 
     def collect_idle(self, frames: Iterable[Frame], seconds: float = math.inf) -> None:
-        cutter, start_ns = TakeCutter("idle", self.settings), None
+        cutter = TakeCutter("idle", self.settings)
+        start_ns = None
         for frame in frames:
             start_ns = frame.stamp_ns if start_ns is None else start_ns
             if frame.stamp_ns - start_ns > seconds * NS_PER_S:

@@ -75,7 +75,8 @@ class Followed:
         self.sighting = sighting
         """The network's last."""
         self.pixels = sighting.pixels
-        self.seen_s = self._looked_s = now_s
+        self.seen_s = now_s
+        self._looked_s = now_s
         self._patch = Patch(picture, around_joints(sighting.pixels))
         if sighting.is_close:
             self._looks += 1

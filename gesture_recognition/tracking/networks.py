@@ -131,7 +131,8 @@ class Landmarker:
     def look(self, picture: Picture, region: Region) -> Sighting:
         picture.cut(region, self._image)
         outputs = self._network.run()
-        joints, to_image = outputs["Identity"].reshape(-1, 3), region.to_image(_LANDMARK_SIDE)
+        joints = outputs["Identity"].reshape(-1, 3)
+        to_image = region.to_image(_LANDMARK_SIDE)
         pixels = np.empty_like(joints)
         pixels[:, :2] = joints[:, :2] @ to_image[:, :2].T + to_image[:, 2]
         pixels[:, 2] = joints[:, 2] * (region.side / _LANDMARK_SIDE / _DEPTH_SCALE)

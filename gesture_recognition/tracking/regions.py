@@ -7,9 +7,13 @@ import cv2
 import numpy as np
 
 from ..core.frames import Array
+from ..preprocessing import skeleton
 
 # The joints that move least as the fingers bend.
-_STEADY_JOINTS = [0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18]
+_STEADY_JOINTS = [
+    *(skeleton.WRIST, skeleton.THUMB_ROOT, skeleton.THUMB_BASE, skeleton.THUMB_BEND, *skeleton.KNUCKLES),
+    *(skeleton.INDEX_BEND, skeleton.MIDDLE_BEND, skeleton.RING_BEND, skeleton.LITTLE_BEND),
+]
 
 
 @dataclass(frozen=True)
@@ -21,8 +25,10 @@ class Region:
 
     def to_image(self, pixels: int) -> Array:
         """The 2x3 map from a crop `pixels` wide to the image."""
-        (x, y), half = self.centre.tolist(), pixels / 2
-        cosine, sine = math.cos(self.angle) * self.side / pixels, math.sin(self.angle) * self.side / pixels
+        (x, y) = self.centre.tolist()
+        half = pixels / 2
+        cosine = math.cos(self.angle) * self.side / pixels
+        sine = math.sin(self.angle) * self.side / pixels
         return np.array([[cosine, -sine, x - (cosine - sine) * half], [sine, cosine, y - (sine + cosine) * half]])
 
     def cut(self, image: Array, into: Array) -> None:
@@ -37,7 +43,8 @@ class Region:
 
 
 def _turn(angle: float) -> Array:
-    cosine, sine = math.cos(angle), math.sin(angle)
+    cosine = math.cos(angle)
+    sine = math.sin(angle)
     return np.array([[cosine, -sine], [sine, cosine]])
 
 
@@ -54,9 +61,11 @@ def around_palm(centre: Array, extent: Array, wrist: Array, knuckle: Array) -> R
 def around_joints(pixels: Array) -> Region:
     """The same framing, from the last frame's joints."""
     points = pixels[:, :2]
-    angle = _heading(points[0], (points[5] + points[13]) / 4 + points[9] / 2)
+    knuckle = (points[skeleton.INDEX_BASE] + points[skeleton.RING_BASE]) / 4 + points[skeleton.MIDDLE_BASE] / 2
+    angle = _heading(points[skeleton.WRIST], knuckle)
     turn = _turn(angle)
     upright = points[_STEADY_JOINTS] @ turn
-    low, high = upright.min(axis=0), upright.max(axis=0)
+    low = upright.min(axis=0)
+    high = upright.max(axis=0)
     centre = turn @ ((low + high) / 2 - (0, 0.1 * (high[1] - low[1])))
     return Region(centre, 2 * float((high - low).max()), angle)

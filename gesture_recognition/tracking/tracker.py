@@ -64,7 +64,8 @@ class HandTracker:
         self._shifted_s = -_SETTLED_CAMERA_S
         self._search: Search | None = None
         self._timeline = Timeline()
-        self._origin_ns = self._stamp_ns = 0
+        self._origin_ns = 0
+        self._stamp_ns = 0
         self._size = (0, 0)
         self._saved_ms = _MOST_SAVED_MS
         self._following_ms_per_s = 0.0
@@ -108,7 +109,8 @@ class HandTracker:
     def _follow(self, picture: Picture, now_s: float) -> None:
         self._lost = [hand for hand in self._lost if now_s - hand.seen_s < _REMEMBER_S]
         is_repeat = bool(self._followed and self._scene and picture.scene.is_repeat_of(self._scene))
-        followed, self._followed = self._followed, []
+        followed = self._followed
+        self._followed = []
         for hand in followed:
             kept = hand.follow(self._networks, picture, now_s, is_repeat=is_repeat)
             if kept and not self._is_followed(hand.sighting):

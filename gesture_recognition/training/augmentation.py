@@ -40,7 +40,8 @@ def _affine(degrees: Array, scales: Array, shifts: Array) -> Array:
 
 
 def _another_box(rng: np.random.Generator, count: int, zoom: float) -> Array:
-    scales, shifts = rng.uniform(1 - zoom, 1 + zoom, (count, 2)), rng.uniform(-0.08, 0.08, (count, 2))
+    scales = rng.uniform(1 - zoom, 1 + zoom, (count, 2))
+    shifts = rng.uniform(-0.08, 0.08, (count, 2))
     return _affine(rng.normal(0, 6.5, count), scales, shifts)
 
 
@@ -74,7 +75,8 @@ def strong(rng: np.random.Generator, count: int, frames: int) -> Changes:
     """Another pace, cut, viewpoint and build of hand, every time."""
     nearness = 1 - np.abs(np.linspace(0, 3, frames - 1) - np.arange(4)[:, None])
     pace = rng.uniform(0.6, 1.4, (count, 4)) @ nearness.clip(min=0)
-    first, last = rng.uniform(-0.05, 0.15, (count, 1)), rng.uniform(0.8, 1.05, (count, 1))
+    first = rng.uniform(-0.05, 0.15, (count, 1))
+    last = rng.uniform(0.8, 1.05, (count, 1))
     progress = np.insert(pace.cumsum(axis=1), 0, 0, axis=1) / pace.sum(axis=1, keepdims=True)
     return Changes(
         (first + progress * (last - first)).clip(0, 1) * (frames - 1),
@@ -111,7 +113,8 @@ def spoil_depth(clip: Clip, rng: np.random.Generator) -> Clip:
     if (crops := clip.images.get(HAND_CROP)) is None:
         return clip
     side = crops.shape[1]
-    affine, centre = _another_box(rng, 1, 0.15)[0, :2], np.full(2, (side - 1) / 2)
+    affine = _another_box(rng, 1, 0.15)[0, :2]
+    centre = np.full(2, (side - 1) / 2)
     affine[:, 2] = affine[:, 2] * side + centre - affine[:, :2] @ centre
     crops = np.stack([cv2.warpAffine(crop, affine, (side, side), flags=cv2.INTER_NEAREST) for crop in crops])
     if rng.random() < 0.4:

@@ -18,7 +18,8 @@ def _warp(images: Tensor, affine: Tensor) -> Tensor:
     (a, b, x), (c, d, y) = (row[..., None, None].unbind(1) for row in affine[:, :2].unbind(1))
     side = images.shape[2]
     centres = (2 * torch.arange(side, device=images.device) + 1) / side - 1
-    across, down = centres - 2 * x, centres[:, None] - 2 * y
+    across = centres - 2 * x
+    down = centres[:, None] - 2 * y
     # The inverse is written out because torch.inverse waits for the GPU.
     source = torch.stack([d * across - b * down, a * down - c * across], dim=3) / (a * d - b * c)[..., None]
     planes = functional.grid_sample(planes, source, mode="nearest", align_corners=False)
@@ -27,7 +28,8 @@ def _warp(images: Tensor, affine: Tensor) -> Tensor:
 
 def _move_flat_joints(joints: Tensor, affine: Tensor) -> Tensor:
     """Each frame turns about its own palm, so the palm's path keeps its direction."""
-    linear, shift = affine[:, None, :2, :2], affine[:, None, None, :2, 2]
+    linear = affine[:, None, :2, :2]
+    shift = affine[:, None, None, :2, 2]
     scale = linear[:, :, :1].norm(dim=3, keepdim=True)
     return torch.cat([joints[:, :, :1] * scale + shift, joints[:, :, 1:] @ linear.mT], dim=2)
 
@@ -52,7 +54,8 @@ class ClipStore:
         with torch.autocast(rows.device.type, enabled=False):
             for name in self._stacks:
                 if name == "skeleton_3d":
-                    before, after = self._frames(name, rows, at.floor()), self._frames(name, rows, at.ceil())
+                    before = self._frames(name, rows, at.floor())
+                    after = self._frames(name, rows, at.ceil())
                     joints = torch.lerp(before, after, at.frac()[..., None, None])
                     offsets = torch.einsum("bij,btjd,bed->btie", placement, joints, view)
                     inputs.append(offsets + self._to_palm @ joints @ reach[:, None].mT)

@@ -31,7 +31,8 @@ def to_onnx(network: nn.Module, example: dict[str, Array], outputs: list[str]) -
         )
     model = onnx.load_from_string(buffer.getvalue())
     for weight in model.graph.initializer:
-        values, name = onnx.numpy_helper.to_array(weight), weight.name
+        values = onnx.numpy_helper.to_array(weight)
+        name = weight.name
         if values.dtype == np.float32 and values.size >= _SMALLEST_WORTH_HALVING:
             weight.CopyFrom(onnx.numpy_helper.from_array(values.astype(np.float16), f"{name}.f16"))
             widen = onnx.helper.make_node("Cast", [weight.name], [name], to=onnx.TensorProto.FLOAT)

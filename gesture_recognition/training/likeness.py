@@ -241,7 +241,8 @@ class _Lessons:
         windows = _another_gesture(np.concatenate([*real, self._one_stretch(stretched, rng)]), rng)
         windows = np.concatenate([windows, self._drawn(drawn, rng)])
         # A part of a shape that is only held is the same as the whole.
-        whole, parts = windows[:, _SHOWN], windows[:, -1]
+        whole = windows[:, _SHOWN]
+        parts = windows[:, -1]
         moves = np.abs(np.diff(whole[:, ::3], axis=1))[..., :2].mean(axis=(2, 3)).sum(axis=1) > 1.2
         parts[~moves] = parts[rng.choice(np.flatnonzero(moves), (~moves).sum())]
         # Recorded takes differ already.

@@ -61,13 +61,15 @@ def fit(network: nn.Module, task: Task, schedule: Schedule, seed: int, checkpoin
         stepper.restore(saved["moments"])
         curves = json.loads(saved["curves"])
 
-    steps, saved_s = task.steps_per_epoch, -math.inf
+    steps = task.steps_per_epoch
+    saved_s = -math.inf
     progress = tqdm(desc=checkpoint.stem, total=schedule.epochs * steps, initial=len(curves) * steps, disable=None)
     for epoch in range(len(curves), schedule.epochs):
         rng = np.random.default_rng([seed, epoch])
         torch.manual_seed(int(rng.integers(1 << 31)))
         network.train()
-        started, total = time.perf_counter(), torch.zeros((), device=device)
+        started = time.perf_counter()
+        total = torch.zeros((), device=device)
         for step, batch in enumerate(task.batches(rng)):
             factor = rate_factor(schedule, epoch + (step + 0.5) / steps)
             total += stepper.step(batch, schedule.learning_rate * factor)

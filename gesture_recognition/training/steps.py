@@ -25,7 +25,10 @@ class Stepper:
     """
 
     def __init__(self, network: nn.Module, loss: Loss, schedule: Schedule, device: torch.device) -> None:
-        self._network, self._loss, self._schedule, self._device = network, loss, schedule, device
+        self._network = network
+        self._loss = loss
+        self._schedule = schedule
+        self._device = device
         self._on_cuda = device.type == "cuda"
         self._rate = torch.zeros((), device=device)
         # Muon takes the inner weight matrices, and learns about twice as fast from them.
@@ -59,7 +62,8 @@ class Stepper:
 
     def _record(self, batch: list[Tensor]) -> Tensor:
         """Recording runs nothing, and needs a real step before it to set everything up."""
-        self._batch, self._graph = [part.to(self._device) for part in batch], torch.cuda.CUDAGraph()
+        self._batch = [part.to(self._device) for part in batch]
+        self._graph = torch.cuda.CUDAGraph()
         with torch.backends.cudnn.flags(enabled=True, benchmark=True):
             loss = self._step(self._batch)
             with torch.cuda.graph(self._graph):

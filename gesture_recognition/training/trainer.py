@@ -121,7 +121,8 @@ def train_on_clips(run: Run, data: ClipSet, clips: list[Clip]) -> None:
 
 def train_on_streams(run: Run, streams: StreamRecipe, root: Path) -> None:
     """First the spotter, then the classifier on its proposals. `run.held_out` names a fold."""
-    recipe, provenance = run.recipe, run.begin(corpus.credit_lines(root))
+    recipe = run.recipe
+    provenance = run.begin(corpus.credit_lines(root))
     episodes = corpus.read_corpus(root, recipe.preprocessing)
     for fold in run.held_out:
         episodes = corpus.without_fold(episodes, fold)

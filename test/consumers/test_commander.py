@@ -184,7 +184,8 @@ def test_the_synthetic_camera_wakes_drives_and_stops_from_pixels(robot):
 
 
 def commander_for(**values):
-    settings, robot = RobotSettings.model_validate(values), Recorder()
+    settings = RobotSettings.model_validate(values)
+    robot = Recorder()
     arming = Arming(settings.arming, lambda _: None)
     return Commander(settings, arming, robot), arming, robot.actions
 
@@ -240,7 +241,10 @@ def test_whatever_is_reported_nothing_moves_without_a_wake_or_after_a_stop():
     @given(st.lists(REPORTS, min_size=10, max_size=60))
     def check(reports):
         commander, _, _ = commander_for(teleop={"poses": {"thumb_up": {"forward_m_s": 0.2}}})
-        now_s, stamp_ns, woken, asked_s = 0.0, 0, {}, {}
+        now_s = 0.0
+        stamp_ns = 0
+        woken = {}
+        asked_s = {}
         for kind, hand, began, wait_s, fault in reports:
             now_s += wait_s
             stamp_ns += fault != "paused"

@@ -53,7 +53,9 @@ def test_no_other_pose_takes_the_dial(model):
 
 @pytest.mark.parametrize("first", ["two", "fist"])
 def test_home_assistant_gets_the_dial_only_from_the_operator_and_no_gesture_with_it(model, broker, first):
-    assistant, settings, pipeline = broker.home_assistant(), HomeSettings(**broker.settings()), Pipeline(model)
+    assistant = broker.home_assistant()
+    settings = HomeSettings(**broker.settings())
+    pipeline = Pipeline(model)
     with closing(Home(settings, Arming(settings.arming, print), print)) as home:
         home.vocabulary(pipeline.labels, model.description.poses)
         assert "victory" not in wait_for(lambda: assistant.heard("pose/config"))[-1]

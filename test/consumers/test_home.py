@@ -42,7 +42,8 @@ def test_gestures_are_announced_then_delivered_but_never_retained(broker):
 
 
 def test_nothing_old_is_delivered_after_the_broker_restarts(broker):
-    home, said = broker.home_assistant(), []
+    home = broker.home_assistant()
+    said = []
     with bridge_to(broker, said) as bridge:
         wait_for(lambda: home.heard(CONFIG))
         broker.close()

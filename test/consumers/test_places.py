@@ -147,7 +147,9 @@ def test_the_robot_follows_a_fist_in_proportion_beyond_a_dead_zone(model, offset
 
 @given(st.lists(st.tuples(st.floats(-9, 9), st.floats(-9, 9), st.floats(0, 0.1)), min_size=2, max_size=60))
 def test_following_keeps_its_limits_wherever_the_hand_goes(hands):
-    follower, now_s, sent = Follower(FOLLOW_ME.teleop.follow, FOLLOW_ME.teleop, 0), 0, [(0, 0, 0)]
+    follower = Follower(FOLLOW_ME.teleop.follow, FOLLOW_ME.teleop, 0)
+    now_s = 0
+    sent = [(0, 0, 0)]
     for x, y, wait_s in hands:
         follower.see(np.array([x, y, 1]))
         velocity = follower.velocity(now_s := now_s + wait_s)

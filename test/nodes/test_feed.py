@@ -23,7 +23,8 @@ from gesture_recognition.sources.messages import stamp_ns
 
 def test_two_cameras_keep_to_their_namespaces_and_best_effort_is_matched(ros):
     processes = [ros.start("fusion", below=f"/{side}") for side in ("left", "right")]
-    left, right = ros.gestures("left/gesture"), ros.gestures("right/gesture")
+    left = ros.gestures("left/gesture")
+    right = ros.gestures("right/gesture")
     frames = filmed("grab")
     ros.play(frames, ros.connect(frames[0], lambda topic: f"left/{topic}", qos_profile_sensor_data))
     assert ([m.label for m in wait_for(lambda: left)], right) == (["grab"], [])
@@ -72,15 +73,18 @@ def _only(stream, change):
 
 def _stamped(seconds):
     def change(_topic, message):
-        message.header.stamp.sec, message.header.stamp.nanosec = seconds, 0
+        message.header.stamp.sec = seconds
+        message.header.stamp.nanosec = 0
         return message
 
     return change
 
 
 def test_the_camera_can_misbehave_in_every_way_and_the_node_recovers(ros):
-    process, still = ros.start("fusion"), filmed("grab")[:12]
-    heard, publishers = ros.gestures(), ros.connect(still[0])
+    process = ros.start("fusion")
+    still = filmed("grab")[:12]
+    heard = ros.gestures()
+    publishers = ros.connect(still[0])
     faults = [
         _only("color/image", _set(data=array.array("B"))),
         _only("color/image", _set(encoding="bayer_xyz")),
@@ -114,12 +118,14 @@ def test_another_trackers_bad_hands_fire_nothing(ros):
     def spoil(value):
         def change(_topic, message):
             for point in message.hands[0].pixels if hasattr(message, "hands") else ():
-                point.x, point.y = point.x * value, point.y * value
+                point.x = point.x * value
+                point.y = point.y * value
             return message
 
         return change
 
-    process, frames = ros.start("gesture_recognizer", "hands:=other/skeletons"), performed("swipe_right")
+    process = ros.start("gesture_recognizer", "hands:=other/skeletons")
+    frames = performed("swipe_right")
     heard = ros.gestures()
     publishers = ros.connect(frames[0], lambda topic: topic.replace("hands", "other/skeletons"))
     for change in (spoil(np.nan), spoil(1 / 640), spoil(1e30), _only("hands", _set(width=0))):

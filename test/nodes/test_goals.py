@@ -93,7 +93,8 @@ def test_a_goal_is_cancelled_even_if_the_server_had_not_yet_accepted_it(ros, rob
 
 def test_a_server_that_refuses_is_named_and_the_next_palm_tries_again(ros, robot, commander):
     base, navigator = robot
-    navigator.accepts = navigator.cancels = False
+    navigator.accepts = False
+    navigator.cancels = False
     ros.send("grab")
     wait_for(lambda: "rejected the goal" in commander.output)
     navigator.accepts = True
@@ -124,14 +125,17 @@ def test_tf2_gives_the_transform_at_the_images_stamp_or_its_lack_is_named(ros):
         assert commander.popen.wait(30) == 1
         assert "give camera_mounting" in commander.output
         return
-    kind, stamped = interface("tf2_msgs/msg/TFMessage"), interface("geometry_msgs/msg/TransformStamped")
-    places, transforms = ros.listen("place", publish["type"]), ros.publisher("/tf", kind)
+    kind = interface("tf2_msgs/msg/TFMessage")
+    stamped = interface("geometry_msgs/msg/TransformStamped")
+    places = ros.listen("place", publish["type"])
+    transforms = ros.publisher("/tf", kind)
     ros.stand_in_for_the_recognizer()
     ros.send("grab", frame_id="lens", position_m=(0.0, 0.0, 1.0))
     wait_for(lambda: "no transform from 'lens' to 'map'" in commander.output)
 
     lens = stamped(header=build.header(0, "base"), child_frame_id="lens")
-    lens.transform.rotation.z, lens.transform.rotation.w = 1.0, 0.0
+    lens.transform.rotation.z = 1.0
+    lens.transform.rotation.w = 0.0
     ros.publisher("/tf_static", kind, LATCHED).publish(kind(transforms=[lens]))
     time.sleep(1)
     now_ns = time.time_ns()

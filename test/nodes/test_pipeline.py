@@ -42,7 +42,8 @@ def same_as_replay(heard, events):
 def test_pixels_over_dds_give_the_events_of_a_replay(ros, model, executables):
     frames = filmed(*LABELS)
     processes = [ros.start(executable) for executable in executables]
-    heard, hands = ros.gestures(), ros.listen("hands", "gesture_recognition/msg/Hands")
+    heard = ros.gestures()
+    hands = ros.listen("hands", "gesture_recognition/msg/Hands")
     publishers = ros.connect(frames[0], lambda topic: f"camera/{topic}")
     wait_for(lambda: all("Taking depth" in process.output for process in processes))
     time.sleep(0.5)
@@ -66,7 +67,8 @@ def test_real_clips_over_dds_give_the_events_of_their_bag(ros, model, data):
     stream = join("", [shrec.read_clip(take, 14, Preprocessing()) for take in takes], np.random.default_rng(0))
     frames = list(Source(write_bag(ros.folder / "bag", stream.frames(), stream.truths)).frames())
     ros.start("gesture_recognizer")
-    heard, events = ros.gestures(), events_of(model, frames)
+    heard = ros.gestures()
+    events = events_of(model, frames)
     ros.play(frames, ros.connect(frames[0]))
     same_as_replay(heard, events)
     assert len(events) >= 2
@@ -84,7 +86,8 @@ def test_settings_and_the_model_change_while_it_runs(ros, gesture):
     gesture("train", ros.folder / "takes", "--output", ros.folder / "taught")
     (shutil.copytree(ros.folder / "taught", ros.folder / "broken") / "classifier.onnx").write_text("")
     ros.start("gesture_recognizer")
-    heard, words = ros.gestures(), ros.listen("vocabulary", "gesture_recognition/msg/Vocabulary", LATCHED)
+    heard = ros.gestures()
+    words = ros.listen("vocabulary", "gesture_recognition/msg/Vocabulary", LATCHED)
     frames = performed("circle", "grab")
     publishers = ros.connect(frames[0])
 

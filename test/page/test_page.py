@@ -36,7 +36,8 @@ def answering(_name, _arguments):
 
 
 def journal_of(model, frames, **settings):
-    pipeline, journal = Pipeline(model, RecognizerSettings(**settings)), Journal()
+    pipeline = Pipeline(model, RecognizerSettings(**settings))
+    journal = Journal()
     for frame in frames:
         journal.see(pipeline.process(frame, poses=False))
     return [f"{entry['kind']} {entry['label']} {entry['reason']}".strip() for entry in journal.entries()]

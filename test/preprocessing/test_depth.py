@@ -42,7 +42,8 @@ def test_gvar_does_not_overflow_sixteen_bits():
 def test_gvar_is_the_papers_formula_frame_by_frame(stack):
     for image, result in zip(stack.reshape(2, -1).tolist(), depth.gvar(stack).reshape(2, -1), strict=True):
         valid = [value for value in image if value > 200] or [0]
-        low, span = min(valid), max(max(valid) - min(valid), 1)
+        low = min(valid)
+        span = max(max(valid) - min(valid), 1)
         levels = [math.floor(Fraction(value - low, span) * 10 + Fraction(1, 2)) for value in image]
         assert result.tolist() == [155 + 10 * level if v > 200 else 0 for v, level in zip(image, levels, strict=True)]
 

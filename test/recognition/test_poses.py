@@ -61,7 +61,8 @@ def test_no_pose_begins_in_the_middle_of_a_gesture(model):
 
 
 def test_the_ray_runs_along_the_finger_and_is_steadier_than_it(model):
-    frames, rng = held("one", seconds=3, angles={PITCH: 70, YAW: 50}), np.random.default_rng(0)
+    frames = held("one", seconds=3, angles={PITCH: 70, YAW: 50})
+    rng = np.random.default_rng(0)
     finger = np.diff(frames[0].hands[0].points_m[[5, 8]], axis=0)[0]
     noisy = [
         replace(f, hands=(replace(f.hands[0], points_m=f.hands[0].points_m + rng.normal(0, 0.002, (21, 3))),))

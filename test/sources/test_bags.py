@@ -116,7 +116,8 @@ def test_a_split_bag_is_read_whole(tmp_path):
     import yaml
 
     frames = filmed(*LABELS)[:10]
-    first, second = write_bag(tmp_path / "bag_0", frames[:5]), write_bag(tmp_path / "bag_1", frames[5:])
+    first = write_bag(tmp_path / "bag_0", frames[:5])
+    second = write_bag(tmp_path / "bag_1", frames[5:])
     shutil.copy(second / "bag_1.mcap", first)
     metadata = yaml.safe_load((first / "metadata.yaml").read_text())
     metadata["rosbag2_bagfile_information"]["relative_file_paths"].append("bag_1.mcap")
@@ -158,14 +159,16 @@ def test_a_bag_cut_off_yields_what_it_holds_and_says_so(tmp_path, storage, keep_
 
 def _unaligned_rows(frame, *, calibrated):
     """Depth from a wider camera 5 cm to the right of the colour camera."""
-    wide, types = Intrinsics(200.0, 200.0, 159.5, 119.5), standard_types().types
+    wide = Intrinsics(200.0, 200.0, 159.5, 119.5)
+    types = standard_types().types
     depth_mm = render([frame.hands[0].points_m - (0.05, 0, 0)], wide, backdrop(SMALL))[1]
     own = replace(frame, frame_id="camera_depth_optical_frame")
     yield from frame_rows([replace(frame, depth_mm=None, hands=None)])
     yield "/camera/depth/image_rect_raw", frame.stamp_ns, build.image(own, depth_mm)
     yield "/camera/depth/camera_info", frame.stamp_ns, build.camera_info(own, wide)
     if calibrated:
-        vector, quaternion = types["geometry_msgs/msg/Vector3"], types["geometry_msgs/msg/Quaternion"]
+        vector = types["geometry_msgs/msg/Vector3"]
+        quaternion = types["geometry_msgs/msg/Quaternion"]
         links = [
             types["geometry_msgs/msg/TransformStamped"](
                 build.header(0, "camera_link"),
@@ -181,7 +184,8 @@ def test_unaligned_depth_is_registered_when_it_is_calibrated(tmp_path):
     frame = filmed(*LABELS, hands=True)[0]
     write_messages(tmp_path / "bag", _unaligned_rows(frame, calibrated=True))
     (found,), said = read(tmp_path / "bag")
-    ours, true = (found.depth_mm > 0) & (found.depth_mm < 1500), frame.depth_mm < 1500
+    ours = (found.depth_mm > 0) & (found.depth_mm < 1500)
+    true = frame.depth_mm < 1500
     assert (ours & true).sum() / (ours | true).sum() > 0.8
     assert np.median(np.abs(found.depth_mm.astype(int) - frame.depth_mm)[true]) <= 3
     assert not said
@@ -240,7 +244,8 @@ def test_a_realsense_sdk_recording_is_calibrated_and_registered(data):
         recorded = list(bag.messages(roles.values()))
         stamp = next(message.header.stamp for topic, message in recorded if topic == roles["image"])
         raw = next(message for topic, message in recorded if topic == roles["depth"])
-        raw.header.stamp, read_bag = stamp, bag.messages
+        raw.header.stamp = stamp
+        read_bag = bag.messages
         bag.messages = lambda topics: iter(recorded) if len(topics) > 1 else read_bag(topics)
         (frame,) = bag_frames(bag, roles, problems)
     middle = raw.data.view(np.uint16).reshape(480, 640)[200:280, 290:370]

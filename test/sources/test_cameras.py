@@ -57,7 +57,8 @@ def test_a_slow_reader_gets_the_newest_picture(scheme, camera):
 
 
 def test_a_camera_that_hangs_is_named_and_taken_up_again(camera):
-    server, said = camera("http", COUNTING), []
+    server = camera("http", COUNTING)
+    said = []
     frames = Camera(server.url, Problems(said.append)).frames(lambda: said and wake(signal.SIGCONT))
     wake = server.processes[0].send_signal
     next(frames)

@@ -90,7 +90,8 @@ def test_a_recording_that_unpacks_past_the_limit_is_refused_under_a_memory_cap(t
 
 def test_a_hand_with_the_wrong_joint_count_is_left_out_and_the_other_kept():
     frame = performed("grab")[0]
-    message, errors = build.hands(replace(frame, hands=frame.hands * 2)), []
+    message = build.hands(replace(frame, hands=frame.hands * 2))
+    errors = []
     message.hands[0].pixels.pop()
     assert len(read_hands(message, errors.append).hands) == 1
     assert "20 joints" in str(errors[0])

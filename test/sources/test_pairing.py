@@ -14,7 +14,8 @@ PERIOD_NS = 33_000_000
 @pytest.fixture(params=["ours", "message_filters"])
 def pair(request):
     """Takes (role, frame number) arrivals; gives the numbers that came out together, and the warnings."""
-    matcher, builder = StampMatcher, build
+    matcher = StampMatcher
+    builder = build
     if request.param == "message_filters":
         pytest.importorskip("message_filters", reason="message_filters comes with a full ROS install")
         from gesture_recognition.nodes.interfaces import build as builder
@@ -22,7 +23,8 @@ def pair(request):
 
     def run(arrivals, period_ns=PERIOD_NS):
         said = []
-        pairing, sets = Pairing(["image", "depth"], Problems(said.append), matcher), []
+        pairing = Pairing(["image", "depth"], Problems(said.append), matcher)
+        sets = []
         for role, number in arrivals:
             sets += pairing.add(role, SimpleNamespace(header=builder.header(round(number * period_ns), "")))
         return [tuple(round(stamp_ns(m) / period_ns) for m in s.values()) for s in sets + pairing.flush()], said

@@ -31,7 +31,8 @@ def still(frame, count, **changes):
 
 
 def calls_of(monkeypatch, kind, name):
-    calls, original = [], getattr(kind, name)
+    calls = []
+    original = getattr(kind, name)
     monkeypatch.setattr(kind, name, lambda *arguments: calls.append(1) or original(*arguments))
     return calls
 
@@ -69,7 +70,8 @@ def test_a_hand_hidden_mid_swipe_keeps_its_id_and_its_gesture(tracker, model):
 
 
 def test_an_empty_room_is_rarely_searched_yet_a_new_hand_is_found_in_three_frames(tracker, monkeypatch):
-    searches, frame = calls_of(monkeypatch, PalmDetector, "find"), filmed("grab")[0]
+    searches = calls_of(monkeypatch, PalmDetector, "find")
+    frame = filmed("grab")[0]
     empty = still(frame, 121, colour=backdrop(SMALL))
     track(tracker, empty[:61])
     searches.clear()
@@ -143,7 +145,8 @@ def test_a_hand_is_found_in_the_dark(tracker):
 
 def test_joints_in_holes_or_on_the_wall_take_the_hands_depth():
     frame = filmed("grab", hands=True)[0]
-    hand, depth_mm = frame.hands[0], frame.depth_mm.copy()
+    hand = frame.hands[0]
+    depth_mm = frame.depth_mm.copy()
     for joint, value in ((8, 0), (12, 2200)):
         cv2.circle(depth_mm, hand.pixels[joint, :2].astype(int).tolist(), 3, value, cv2.FILLED)
     np.testing.assert_allclose(metric_joints(hand.pixels, depth_mm, frame.intrinsics), hand.points_m, atol=0.025)
@@ -159,7 +162,8 @@ def test_every_real_photo_shows_one_right_hand(tracker, data):
 
 
 def test_a_real_hand_with_depth_has_a_human_size(tracker, data, model):
-    camera, frames = Intrinsics(498.137, 498.228, 317.334, 233.806), []
+    camera = Intrinsics(498.137, 498.228, 317.334, 233.806)
+    frames = []
     for path in sorted((data / "rgbd_hand").glob("*_color.jpg")):
         colour = cv2.cvtColor(cv2.imread(str(path)), cv2.COLOR_BGR2RGB)
         depth_mm = cv2.imread(str(path).replace("color.jpg", "depth.png"), cv2.IMREAD_UNCHANGED)

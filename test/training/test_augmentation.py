@@ -38,7 +38,8 @@ def test_without_augmentation_training_sees_what_the_node_sees():
 
 
 def test_images_and_flat_joints_turn_and_shift_the_same_way():
-    clip, clockwise_and_right = some_clip(0), np.array([[[0, -1, 0.1], [1, 0, 0], [0, 0, 1]]])
+    clip = some_clip(0)
+    clockwise_and_right = np.array([[[0, -1, 0.1], [1, 0, 0], [0, 0, 1]]])
     before = build_inputs(clip, NAMES, SETTINGS)
     after = changed([clip], augmentation.none(None, 1, 8)._replace(affine=clockwise_and_right))
     for name in ("gvar", "hand_depth", "colour"):

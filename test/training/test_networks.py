@@ -42,7 +42,8 @@ def test_each_of_ours_is_under_a_million_parameters():
 
 @pytest.mark.parametrize("name", sorted({path.stem for path in RECIPES.glob("*.yaml")} - {"poses", "embedder"}))
 def test_every_recipe_exports_to_what_it_computes(name):
-    recipe, rng = load_recipe(name, ["preprocessing.frames=8"]), np.random.default_rng(0)
+    recipe = load_recipe(name, ["preprocessing.frames=8"])
+    rng = np.random.default_rng(0)
     network = build_network(recipe, recipe.classes)
     example, inputs = (
         {
@@ -65,7 +66,8 @@ def _some_clips():
 
 @pytest.mark.parametrize("name", ["default", "benchmark-14"])
 def test_a_clip_without_depth_is_judged_by_its_skeleton_alone(name):
-    network, (joints, crops) = build_network(load_recipe(name, ["preprocessing.frames=8"]), 14).eval(), _some_clips()
+    network = build_network(load_recipe(name, ["preprocessing.frames=8"]), 14).eval()
+    (joints, crops) = _some_clips()
     crops[0] = 0
     before = network(joints, crops)
     torch.nn.init.normal_(network.depth.head[-1].bias)
@@ -83,15 +85,18 @@ def test_a_gesture_and_its_finger_mode_are_scored_apart():
 @pytest.mark.parametrize("option", ["depth=true", "depth=false", "skeleton=false"])
 def test_every_weight_of_the_benchmark_learns(option):
     recipe = load_recipe("benchmark-14", ["preprocessing.frames=7", f"options.{option}"])
-    network, (joints, crops) = build_network(recipe, 14), _some_clips()
+    network = build_network(recipe, 14)
+    (joints, crops) = _some_clips()
     inputs = [{"skeleton_3d": joints, "gvar": crops}[name][:, :7] for name in network.inputs]
     classification_loss(network, [*inputs, torch.tensor([0, 1]), torch.tensor(0.8)], recipe).backward()
     assert all(parameter.grad.any() for parameter in network.parameters())
 
 
 def test_the_spotter_gives_step_by_step_what_it_gives_at_once():
-    spotter, features = Spotter(14, SpotterOptions()).eval(), torch.randn(1, 90, FEATURES)
-    state, steps = spotter.blank_state(), []
+    spotter = Spotter(14, SpotterOptions()).eval()
+    features = torch.randn(1, 90, FEATURES)
+    state = spotter.blank_state()
+    steps = []
     for step in features.split(1, dim=1):
         output, state, _ = spotter(step, state)
         steps.append(output)
@@ -118,6 +123,7 @@ def test_members_agree_only_if_they_announce_at_about_the_same_time(steps, belie
 
 
 def test_the_papers_learning_rate_schedules():
-    gvar, dgr = load_recipe("gvar-fusion-14").schedule, load_recipe("dgr-rgbd").schedule
+    gvar = load_recipe("gvar-fusion-14").schedule
+    dgr = load_recipe("dgr-rgbd").schedule
     assert [rate_factor(gvar, epoch) for epoch in (0, 5, 10, 30, 50)] == pytest.approx([0, 0.5, 1, 0.5, 0])
     assert [rate_factor(dgr, epoch) for epoch in (0, 24, 25, 50)] == [1, 1, 0.5, 0.25]

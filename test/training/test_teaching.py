@@ -155,7 +155,8 @@ def test_takes_are_added_in_place_listed_and_forgotten(takes, gesture, tmp_path)
 def test_an_interrupted_update_leaves_the_old_model_whole(takes, gesture, tmp_path, monkeypatch, written):
     gesture("train", takes, "--output", tmp_path / "model")
     gesture("record", "beak", "--pose", "--from", write_bag(tmp_path / "c", held("beak")), "--output", takes)
-    atomic, allowed = folder.atomic, [True] * written
+    atomic = folder.atomic
+    allowed = [True] * written
 
     def interrupted(path):
         if not allowed:
@@ -251,7 +252,10 @@ def test_cued_practice_asks_for_each_gesture_and_keeps_what_was_made(model, tmp_
 
     pipeline = Pipeline(model)
     drill = CuedPractice(Session(tmp_path, "me", pipeline.settings, print), ["grab", "swipe_up"], 2)
-    countdowns, queue, cue, made = [], [], None, {label: performed(label) for label in ("grab", "swipe_up")}
+    countdowns = []
+    queue = []
+    cue = None
+    made = {label: performed(label) for label in ("grab", "swipe_up")}
     for number in range(1000):
         frame = queue.pop(0) if queue else made[cue.label if cue else "grab"][number % 10]
         prompt = drill.see(pipeline.process(replace(frame, stamp_ns=number * 10**9 // 30)))

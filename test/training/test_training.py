@@ -35,7 +35,8 @@ def as_person(label, person):
 @pytest.fixture(scope="module")
 def dhg(tmp_path_factory):
     """Three people's two gestures in DHG's published layout, effective from frame 15 to 32."""
-    root, rows = tmp_path_factory.mktemp("dhg"), []
+    root = tmp_path_factory.mktemp("dhg")
+    rows = []
     for label in ("grab", "swipe_right"):
         number = GESTURES.index(label) + 1
         for person in (1, 2, 3):
@@ -79,7 +80,8 @@ def test_a_killed_run_resumes_to_the_very_same_weights(torch, dhg, gesture, tmp_
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
     arguments = [dhg, *TINY, "--set", "schedule.epochs=4", "--validate"]
     gesture("train", "--output", tmp_path / "whole", *arguments)
-    save, saved = torch.save, []
+    save = torch.save
+    saved = []
 
     def die_at_the_third_checkpoint(*values):
         save(*values)

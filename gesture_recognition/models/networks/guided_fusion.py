@@ -43,11 +43,13 @@ class TemporalShift(nn.Module):
 
     def __init__(self, width: int, frames: int) -> None:
         super().__init__()
-        self.frames, self.quarter = frames, width // 4
+        self.frames = frames
+        self.quarter = width // 4
         self.convolution = _convolution(width, width, 3, 1)
 
     def forward(self, maps: Tensor) -> Tensor:
-        clips, cut = maps.permute(0, 2, 3, 1), self.quarter
+        clips = maps.permute(0, 2, 3, 1)
+        cut = self.quarter
         clips = clips.reshape(-1, self.frames, *clips.shape[1:])
         padded = functional.pad(clips[..., : 2 * cut], (0, 0, 0, 0, 0, 0, 1, 1))
         shifted = torch.cat([padded[:, :-2, ..., :cut], padded[:, 2:, ..., cut:], clips[..., 2 * cut :]], dim=4)

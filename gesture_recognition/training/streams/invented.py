@@ -132,10 +132,12 @@ def _there_and_back(rng: np.random.Generator) -> Episode:
 
 def _through_the_tracker(points_m: Array) -> Array:
     """Render the hand and track it, so that the joints have the real tracker's habits."""
-    tracker, camera = _tracker(), Intrinsics(400.0, 400.0, 240.0, 180.0)
+    tracker = _tracker()
+    camera = Intrinsics(400.0, 400.0, 240.0, 180.0)
     tracker.reset()
     points_m = (points_m - points_m.mean(axis=(0, 1)) + (0, 0, 0.7)) * (-1, 1, 1)
-    pixels, wall = (np.full(points_m.shape, np.nan, np.float32), np.full((360, 480, 3), 110, np.uint8))
+    pixels = np.full(points_m.shape, np.nan, np.float32)
+    wall = np.full((360, 480, 3), 110, np.uint8)
     for step, points in enumerate(points_m):
         frame = Frame(step * NS_PER_S // RATE_HZ, (480, 360), render([points], camera, wall)[0])
         for hand in tracker.process(frame).hands or ():
@@ -290,5 +292,6 @@ GENERATORS: dict[str, tuple[Callable[[np.random.Generator], Episode], int]] = {
 
 
 def invent(kind: str, seed: int) -> list[Episode]:
-    (generate, count), rng = GENERATORS[kind], np.random.default_rng(seed)
+    (generate, count) = GENERATORS[kind]
+    rng = np.random.default_rng(seed)
     return [generate(rng) for _ in tqdm(range(count), kind, disable=None)]

@@ -63,7 +63,8 @@ def _targets(visit: Visit) -> Targets:
         start, earliest, latest, undone = (max(round(time_s * RATE_HZ), 0) for time_s in mark.times_s)
         about = slice(max(earliest - 2, 0), latest + _FADE_STEPS)
         if mark.label == ANYTHING or earliest >= len(age) - 1:
-            label[about] = phase[about] = _IGNORED
+            label[about] = _IGNORED
+            phase[about] = _IGNORED
             continue
         label[about] = number = GESTURES.index(mark.label)
         mark_of[about] = max(earliest, 1)
