@@ -22,7 +22,10 @@ _DEPTH_SCALE = 0.4
 """The landmark network's unit of relative depth, in crop pixels."""
 _BEND_WEIGHT = 20
 _POOR_LOGIT = -2.0
-"""The detector is less sure of a palm in a dark or grey picture. The landmark network still has the last word."""
+"""The detector is less sure of a palm in a dark or grey picture. The landmark network still has the last word.
+
+It is less sure of a far palm too, but with this bar in small windows an eye passes for a hand.
+"""
 _SAME_PALM_OVERLAP = 0.3
 
 
@@ -89,10 +92,6 @@ class PalmDetector:
             corner = -scale * np.array([left, top])
         outputs = self._network.run()
         logits = outputs["Identity_1"][0, :, 0]
-        if window and window.side < side and not is_poor and logits.max() <= 0:
-            # An enlarged picture is poor too, but it shows so much clutter that only the likeliest is worth a look.
-            is_poor = True
-            limit = 1
         found = np.flatnonzero(logits > (_POOR_LOGIT if is_poor else 0))
         found = found[np.argsort(-logits[found])][:64]
         # Each is a centre, an extent, then seven key points of which 0 is the wrist and 2 a knuckle.

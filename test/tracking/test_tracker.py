@@ -3,14 +3,14 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
-import reach
-from scenes import read_colour, room, with_noise
+from scenes import read_colour
 from support import SMALL, filmed, labels_of
 
 from gesture_recognition.core.errors import ModelError
 from gesture_recognition.core.frames import Frame, Intrinsics
-from gesture_recognition.preprocessing.skeleton import PALM_SIZE_M, palm_centre, palm_size
+from gesture_recognition.preprocessing.skeleton import palm_centre, palm_size
 from gesture_recognition.simulation.render import backdrop, render
+from gesture_recognition.sources.videos import video_frames
 from gesture_recognition.tracking import weights
 from gesture_recognition.tracking.metric import metric_joints
 from gesture_recognition.tracking.networks import Landmarker, PalmDetector
@@ -205,10 +205,6 @@ def test_a_hand_that_fills_the_view_is_found(tracker, data, name):
     assert track(tracker, still(Frame(0, colour.shape[1::-1], colour), 8))[-1].hands
 
 
-@pytest.mark.parametrize(("name", "corner"), [("peace_inverted_00010", (200, 150)), ("fist_00016", (300, 150))])
-def test_a_far_palm_of_which_the_detector_is_unsure_is_found(tracker, data, name, corner):
-    colour = read_colour(data / f"people/hagrid_photos/{name}.jpg")
-    near = track(tracker, still(Frame(0, colour.shape[1::-1], colour), 8))[-1].hands[0]
-    scale = reach.FOCAL_PIXELS[640, 480] * PALM_SIZE_M / 3 / palm_size(near.pixels)
-    views = with_noise(reach.in_room(reach.Footage(name, [colour] * 15), scale, room(data, (640, 480)), corner))
-    assert track(tracker, [Frame(n * reach.PERIOD_NS, (640, 480), view) for n, view in enumerate(views)])[-1].hands
+def test_an_eye_is_not_taken_for_a_far_hand(tracker, data):
+    found = track(tracker, video_frames(data / "videos/palm_sweeps/a_266_swipe_left.mp4"))
+    assert min(palm_size(hand.pixels) for frame in found for hand in frame.hands) > 50
