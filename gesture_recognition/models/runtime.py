@@ -19,6 +19,9 @@ PRECISION_VARIABLE = "GESTURE_PRECISION"
 def openvino() -> Any:
     """The only import of OpenVINO. Its converter reports every import, so it is kept out."""
     sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
+    # OpenVINO's own kernels ignore oneDNN's limit on instructions, and crash when mixed with ones that obey it.
+    if limit := os.environ.get("ONEDNN_MAX_CPU_ISA"):
+        os.environ.setdefault("OV_CPU_MAX_ISA", limit)
     import openvino  # noqa: PLC0415
 
     return openvino

@@ -96,3 +96,9 @@ print([name for name in sys.modules if "telemetry" in name or name == "torch"], 
     lines = subprocess.check_output(command, cwd=tmp_path, env=environment, text=True).splitlines()
     assert ["grab" in lines[0], *lines[1:]] == [True, "[] True"]
     assert not list(home.iterdir())
+
+
+def test_every_shipped_model_runs_with_avx2_alone():
+    script = f"from gesture_recognition.models.model import load_model\nfor name in {NAMES}: load_model(name)"
+    done = subprocess.run([sys.executable, "-c", script], env=os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}, check=False)
+    assert done.returncode == 0
