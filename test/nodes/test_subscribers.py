@@ -50,4 +50,4 @@ def test_the_cpp_example_hears_a_gesture(messages, ros, tmp_path):
     program = colcon(tmp_path, ROOT / "examples/cpp_listener", **paths) / "lib/cpp_listener/listener"
     listener = ros.run(program, "--ros-args", "-r", f"__ns:={ros.namespace}")
     wait_for(ros.publisher("gesture", interface("gesture_recognition/msg/Gesture")).get_subscription_count)
-    wait_for(lambda: ros.send("swipe_right") or "Next, please (0.90)" in listener.output)
+    wait_for(lambda: ros.send("swipe_right") or "Next, please (0.95)" in listener.output)
