@@ -1,5 +1,6 @@
 """The commander's way to a robot: topics, services, action servers and tf2."""
 
+import math
 import time
 from typing import Any
 
@@ -25,6 +26,8 @@ _KINDS = {
     SendGoal: ("send_goal", "action", "an action, like nav2_msgs/action/NavigateToPose"),
 }
 _EXIT_PATIENCE_S = 2.0
+_LINGER_S = 1.0
+"""A busy subscriber may hear that we have gone before it reads our last message, the stop, and then drops it."""
 
 
 def _message(effect: AnyEffect) -> Any:
@@ -40,6 +43,7 @@ class RobotLink:
     def __init__(self, node: Node, settings: RobotSettings) -> None:
         """Every action is tried with example values, so that a mistake stops the start."""
         self._node = node
+        self._sent_s = -math.inf
         self._publishers: dict[tuple[str, str], Any] = {}
         self._calls: dict[tuple[str, str], Calls] = {}
         self._goals: dict[tuple[str, str], Goals] = {}
@@ -82,6 +86,7 @@ class RobotLink:
         if stamp is not None and not (stamp.sec or stamp.nanosec):
             message.header.stamp = self._node.get_clock().now().to_msg()
         publisher.publish(message)
+        self._sent_s = time.monotonic()
 
     def act(self, action: Action) -> None:
         if (effect := action.effect) is None:
@@ -95,6 +100,7 @@ class RobotLink:
             self.publish(self._sender(effect), message)
         else:
             self._sender(effect).send(message)
+            self._sent_s = time.monotonic()
 
     def is_busy(self) -> bool:
         return any(server.is_busy() for server in self._servers())
@@ -114,8 +120,13 @@ class RobotLink:
             raise NoTransformError(f"tf2 has no transform from '{event.frame_id}' to '{frame}' ({error})") from error
         return transform_matrix(found.transform)
 
+    def _is_settled(self) -> bool:
+        """A goal that is not yet accepted can be cancelled only once it is."""
+        has_lingered = time.monotonic() - self._sent_s > _LINGER_S
+        return has_lingered and all(goals.is_settled() for goals in self._goals.values())
+
     def settle(self) -> None:
-        """A goal that is not yet accepted can be cancelled only once it is, so an exit waits for that."""
+        """Before an exit, so that what stops the robot arrives."""
         until_s = time.monotonic() + _EXIT_PATIENCE_S
-        while not all(goals.is_settled() for goals in self._goals.values()) and time.monotonic() < until_s:
+        while not self._is_settled() and time.monotonic() < until_s:
             rclpy.spin_once(self._node, executor=self._node.executor, timeout_sec=0.05)

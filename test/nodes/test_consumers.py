@@ -3,6 +3,7 @@ import os
 import re
 import shutil
 import signal
+import sys
 import threading
 import time
 from dataclasses import replace
@@ -66,6 +67,35 @@ def test_the_robot_is_stopped_when_anything_goes_away(ros, loss):
     time.sleep(0.4)
     assert velocities[-1].twist.linear.x == 0
     # benchmarks/live.py times this; test_rules.py holds the time limit itself.
+
+
+BASE = """
+import rclpy
+from geometry_msgs.msg import Twist
+rclpy.init()
+node = rclpy.create_node("base")
+node.create_subscription(Twist, "cmd_vel", lambda twist: print(twist.linear.x, flush=True), 100)
+rclpy.spin(node)
+"""
+
+
+@pytest.mark.parametrize("attempt", range(3))
+def test_a_base_that_is_stalled_as_the_commander_exits_still_gets_the_zero(ros, attempt):
+    """The zero races the news that its publisher has gone, so one attempt proves little."""
+    commander = ros.start("robot_commander", config=ALWAYS | {"teleop": {"poses": {"pointing": {"forward_m_s": 0.1}}}})
+    base = ros.run(sys.executable, "-c", BASE, "--ros-args", "-r", f"__ns:={ros.namespace}")
+    try:
+        ros.start("gesture_recognizer")
+        ros.start("camera_player", source=write_bag(ros.folder / "bag", held("one", seconds=20)))
+        wait_for(lambda: "0.1" in base.output)
+        base.popen.send_signal(signal.SIGSTOP)
+        commander.popen.send_signal(signal.SIGINT)
+        time.sleep(0.6)
+        base.popen.send_signal(signal.SIGCONT)
+        assert commander.popen.wait(30) == 0
+        wait_for(lambda: base.output.split()[-1] == "0.0", seconds=3)
+    finally:
+        base.kill()
 
 
 def test_a_palm_cancels_what_the_example_commanded_and_everything_is_logged(ros):
