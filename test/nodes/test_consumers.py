@@ -75,6 +75,9 @@ from geometry_msgs.msg import Twist
 rclpy.init()
 node = rclpy.create_node("base")
 node.create_subscription(Twist, "cmd_vel", lambda twist: print(twist.linear.x, flush=True), 100)
+while not node.count_publishers("cmd_vel"):
+    rclpy.spin_once(node, timeout_sec=0.05)
+print("ready", flush=True)
 rclpy.spin(node)
 """
 
@@ -85,6 +88,7 @@ def test_a_base_that_is_stalled_as_the_commander_exits_still_gets_the_zero(ros, 
     commander = ros.start("robot_commander", config=ALWAYS | {"teleop": {"poses": {"pointing": {"forward_m_s": 0.1}}}})
     base = ros.run(sys.executable, "-c", BASE, "--ros-args", "-r", f"__ns:={ros.namespace}")
     try:
+        wait_for(lambda: "ready" in base.output)
         ros.start("gesture_recognizer")
         ros.start("camera_player", source=write_bag(ros.folder / "bag", held("one", seconds=20)))
         wait_for(lambda: "0.1" in base.output)
