@@ -1,5 +1,7 @@
 """One frame's pixels, cut and lit as the networks were trained to see them."""
 
+import math
+
 import cv2
 import numpy as np
 
@@ -11,6 +13,10 @@ _DIM_LEVEL = 100.0
 _WANTED_LEVEL = 160.0
 """Both are of the highlights, so that a lit hand before a dark wall is left alone."""
 _MOST_GAIN = 10.0
+_SHADE_LEVEL = 80.0
+"""A hand before a window is dark although the highlights are not, so the darkest third is lifted to this."""
+_LEAST_POWER = 0.5
+_SHARES = np.arange(256) / 255
 _NOISY_GAIN = 2.5
 _BLUR = 1.1
 _SKIN_TONES = (255 * (np.arange(256)[:, None, None] / 255) ** np.array([0.8, 1.1, 1.3])).astype(np.uint8)
@@ -34,6 +40,9 @@ class Picture:
         gain = min(_WANTED_LEVEL / max(level, 1), _MOST_GAIN) if level < _DIM_LEVEL else 1.0
         if gain > 1:
             cv2.convertScaleAbs(image, image, gain)
+        if (shade := float(levels[len(levels) // 3]) * gain) < _SHADE_LEVEL:
+            power = max(math.log(_SHADE_LEVEL / 255) / math.log(max(shade, 1) / 255), _LEAST_POWER)
+            cv2.LUT(image, (255 * _SHARES**power).astype(np.uint8), image)
         if gain > _NOISY_GAIN:
             cv2.GaussianBlur(image, (0, 0), _BLUR, image)
         if self.scene.is_grey:
