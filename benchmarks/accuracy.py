@@ -47,7 +47,14 @@ def loosened(result: Replay) -> Replay:
     return replace(result, events=events)
 
 
+def uncut(result: Replay) -> Replay:
+    """Without what only the recording's end decided, which a live camera would not give."""
+    return replace(result, events=[event for event in result.events if event.stamp_ns / 1e9 < result.seconds])
+
+
 def figures_of(trial: Trial, results: Sequence[Replay]) -> dict:
+    if not any(result.truths for result in results):
+        return score_streams(list(map(uncut, results)))
     return score_streams(results if trial.has_spans else list(map(loosened, results)))
 
 
@@ -81,13 +88,14 @@ def print_tables(results: Results, decision: Decision, delays: dict[str, list[fl
             lenient = brief(score_streams(list(map(loosened, each)))) if trial.has_spans else ""
             delay = f"{np.median(delays[name]):.0f} ms" if delays.get(name) else ""
             row(name + " (test)" * trial.is_test, figures["gestures"], detection, false, lenient, delay)
-    header(["No gesture was meant", "Minutes", "Events", "An hour"])
+    header(["No gesture was meant", "Minutes", "Events", "An hour", "With the clips' ends"])
     for name, (trial, each) in results.items():
-        if not (figures := score_streams(each))["gestures"]:
+        if not (figures := figures_of(trial, each))["gestures"]:
             rate = "{:.0f} ({:.0f}–{:.0f})".format(
                 figures["false_events_per_hour"], *figures["false_events_per_hour_interval"]
             )
-            row(name + " (test)" * trial.is_test, f"{figures['seconds'] / 60:.0f}", figures["false_events"], rate)
+            minutes = f"{figures['seconds'] / 60:.0f}"
+            row(name + " (test)" * trial.is_test, minutes, figures["false_events"], rate, brief(score_streams(each)))
     header(["Detection / false positives, or events an hour, at `sensitivity`", *map(str, SENSITIVITIES)])
     for name, (trial, each) in results.items():
         at = ([at_sensitivity(result, decision, value, GESTURES) for result in each] for value in SENSITIVITIES)

@@ -57,6 +57,7 @@ def watch(pipeline: Pipeline, colours: Iterator[Array]) -> Seen:
         seen.poses += [pose.event.label for pose in result.poses if pose.phase == Phase.BEGAN]
         seen.gestures += [event.label for event in result.gestures]
         seen.hands.append([hand.pixels for hand in result.frame.hands or ()])
+    seen.gestures += [event.label for event in pipeline.finish().gestures]
     return seen
 
 

@@ -18,7 +18,6 @@ from gesture_recognition.training.streams import corpus
 
 WHOLE_CLIP_S = 60.0
 """A clip of one gesture says only that it is in there."""
-_GONE_FRAMES = 15
 _FINGER_SWIPES = {way: f"swipe_{way}" for way in ("left", "right", "up", "down")}
 _FINGER_SHAPES = {"del": "swipe_x", "tick": "swipe_v"}
 IPN = {f"throw_{way}": f"swipe_{way}" for way in ("left", "right", "up", "down")}
@@ -40,19 +39,12 @@ class Trial:
 
 
 def _clips(root: Path, source: str, names: dict[str, str] | None, keep: Callable[[str, str], bool]) -> list[Stream]:
-    """Each clip by itself, after which the hand is gone. `keep` is asked of each label and person."""
+    """Each clip by itself. `keep` is asked of each label and person."""
     streams = []
     for label, person, recording in people.read_recordings(root, source):
         if keep(label, person):
-            time_s = np.append(recording.time_s, recording.time_s[-1] + np.arange(1, _GONE_FRAMES + 1) / 30)
-            joints = np.concatenate([recording.clip().joints, np.full((_GONE_FRAMES, 21, 3), np.nan, np.float32)])
-            if names and label in names:
-                streams.append(
-                    Stream(label, time_s, joints, [Truth(names[label], 0, WHOLE_CLIP_S)], None, recording.size)
-                )
-            else:
-                # The added frames would lower the events an hour.
-                streams.append(Stream(label, recording.time_s, joints[:-_GONE_FRAMES], size=recording.size))
+            truths = [Truth(names[label], 0, WHOLE_CLIP_S)] if names and label in names else []
+            streams.append(Stream(label, recording.time_s, recording.clip().joints, truths, size=recording.size))
     return streams
 
 

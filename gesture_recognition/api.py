@@ -1,10 +1,11 @@
 """The library in one call."""
 
+import itertools
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import cv2
 import numpy as np
@@ -32,12 +33,20 @@ def recognize(
     images as they are taken. `settings` are the recognizer's parameters, such as `model` and `sensitivity`.
     """
     pipeline = Pipeline(settings=parse_settings(RecognizerSettings, settings, "recognize"))
+    is_file = isinstance(source, str | os.PathLike) and not is_camera(str(source))
     if isinstance(source, int | str | os.PathLike):
         source = _opened(str(source))
     if isinstance(source, np.ndarray):
         return iter([_of_photo(pipeline, replace(frame_of(source), mirrored=mirrored))])
-    frames = map(frame_of, source)
-    return (pipeline.process(replace(frame, mirrored=True) if mirrored else frame) for frame in frames)
+    frames = (replace(frame, mirrored=True) if mirrored else frame for frame in map(frame_of, source))
+    return _of_recording(pipeline, frames) if is_file else map(pipeline.process, frames)
+
+
+def _of_recording(pipeline: Pipeline, frames: Iterator[Frame]) -> Iterator[Result]:
+    """The last result also has the gestures that the recording's end cut short."""
+    for frame, following in itertools.pairwise(itertools.chain(frames, [None])):
+        result = pipeline.process(cast(Frame, frame))
+        yield result if following else replace(result, gestures=result.gestures + pipeline.finish().gestures)
 
 
 def _opened(name: str) -> Array | Iterator[Frame]:

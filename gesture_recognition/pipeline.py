@@ -50,6 +50,9 @@ class Ended:
 
     poses: list[PoseEvent] = field(default_factory=list)
     dials: list[PoseEvent] = field(default_factory=list)
+    gestures: list[Event] = field(default_factory=list)
+    candidates: list[Event] = field(default_factory=list)
+    """These two only from `finish`."""
 
 
 def _with_ray(pose: PoseEvent, ray: Ray | None) -> PoseEvent:
@@ -134,6 +137,12 @@ class Pipeline:
             [replace(miss, event=self._restamped(miss.event)) for miss in self._recognizer.misses],
             histories.in_view(),
         )
+
+    def finish(self) -> Ended:
+        """At a recording's end: decide on the gestures that it cut short, and forget every hand."""
+        gestures = list(map(self._restamped, self._recognizer.finish()))
+        candidates = list(map(self._restamped, self._recognizer.candidates))
+        return replace(self.reset(), gestures=gestures, candidates=candidates)
 
     def reset(self) -> Ended:
         """Forget every hand."""

@@ -1,7 +1,7 @@
 import cv2
 import numpy as np
 import pytest
-from support import ROOT, filmed, performed, write_bag
+from support import ROOT, events_of, filmed, performed, write_bag, write_landmarks
 
 from gesture_recognition.api import recognize
 from gesture_recognition.core.errors import GestureError
@@ -13,6 +13,25 @@ from gesture_recognition.sources.label_files import read_labels, write_draft
 def test_a_path_may_be_a_string(tmp_path):
     bag = str(write_bag(tmp_path / "bag", performed("grab", "swipe_up")))
     assert [e.label for result in recognize(bag, gestures=["swipe_up"]) for e in result.gestures] == ["swipe_up"]
+
+
+@pytest.mark.parametrize("label", ["swipe_left", "swipe_up", "grab"])
+def test_a_recording_that_ends_just_before_the_decision_still_gives_its_gesture(gesture, model, tmp_path, label):
+    frames = performed(label)
+    (event,) = events_of(model, frames)
+    frames = [frame for frame in frames if frame.stamp_ns < event.stamp_ns]
+    length_s = (frames[-1].stamp_ns - frames[0].stamp_ns) / 1e9
+    path = write_landmarks(tmp_path / "clip.npz", frames)
+    start_s = (event.start_ns - frames[0].stamp_ns) / 1e9
+    (tmp_path / "clip.csv").write_text(f"label,start,end\n{label},{start_s},{length_s}\n")
+
+    (line,) = gesture.json("recognize", path)
+    assert line["label"] == label
+    assert line["start"] < line["end"] <= line["time"] == pytest.approx(length_s, abs=1e-3)
+    assert gesture.json("evaluate", path)[0]["detection_rate"] == 1
+    results = list(recognize(path))
+    assert [[e.label for e in result.gestures] for result in results] == [[]] * (len(frames) - 1) + [[label]]
+    assert not any(result.gestures for result in recognize(iter(frames))), "a live camera that stops decides nothing"
 
 
 def test_one_image_or_photo_gives_its_hand_pose_and_ray(tmp_path):

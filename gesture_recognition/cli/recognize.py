@@ -54,6 +54,7 @@ def run(arguments: argparse.Namespace) -> None:
             if draw:
                 draw(frame.stamp_ns, overlay.draw(result, pipeline))
             report(result.gestures, result.poses)
-    report([], pipeline.reset().poses)
+    ended = pipeline.finish()
+    report(ended.gestures, ended.poses)
     if arguments.draft:
         write_draft(arguments.draft, events)

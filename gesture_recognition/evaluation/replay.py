@@ -7,7 +7,7 @@ from dataclasses import replace
 from ..core.frames import NS_PER_S, Event, Frame
 from ..core.truth import Truth
 from ..models.description import Decision
-from ..pipeline import Pipeline
+from ..pipeline import Ended, Pipeline, Result
 from ..recognition.decoder import Decoder
 from ..recognition.holds import finished_poses
 from .streams import Replay
@@ -29,12 +29,15 @@ def replay(
     candidates: list[Event] = []
     last_ns = 0
     pipeline.reset()
+
+    def note(outcome: Result | Ended) -> None:
+        events.extend([pose.event for pose in finished_poses(outcome.poses)] if poses else outcome.gestures)
+        candidates.extend([] if poses else outcome.candidates)
+
     for frame in from_zero(frames):
-        result = pipeline.process(frame, poses=poses)
-        events += [pose.event for pose in finished_poses(result.poses)] if poses else result.gestures
-        candidates += [] if poses else result.candidates
+        note(pipeline.process(frame, poses=poses))
         last_ns = max(last_ns, frame.stamp_ns)
-    events += [pose.event for pose in finished_poses(pipeline.reset().poses)]
+    note(pipeline.finish())
     return Replay(name, truths, events, last_ns / NS_PER_S, candidates)
 
 

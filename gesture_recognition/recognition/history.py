@@ -130,6 +130,11 @@ class Histories:
     def clear(self) -> None:
         self._hands = {}
 
+    def lose_all(self) -> None:
+        """Give each hand the steps that it would still have had, unseen, before being forgotten."""
+        for history in self:
+            history.advance(history.last.stamp_ns + round(FORGET_S * NS_PER_S), None)
+
     def add(self, frame: Frame, settings: RecognizerSettings) -> bool:
         """False for a frame that repeats the last stamp, and so changes nothing."""
         if frame.stamp_ns == self.stamp_ns and self._hands:

@@ -84,8 +84,16 @@ class Recognizer:
     def process(self, frame: Frame) -> list[Event]:
         self.candidates = []
         self.misses = []
-        if not self.histories.add(frame, self.settings):
-            return []
+        return self._decide() if self.histories.add(frame, self.settings) else []
+
+    def finish(self) -> list[Event]:
+        """A recording may end on a gesture's last frame. Decide as if every hand had gone out of sight there."""
+        self.candidates = []
+        self.misses = []
+        self.histories.lose_all()
+        return self._decide()
+
+    def _decide(self) -> list[Event]:
         events = []
         for history in self.histories:
             if history not in self._listeners:
@@ -175,7 +183,8 @@ class Recognizer:
 
     def _event(self, label: str, confidence: float, samples: list[Sample], end_ns: int) -> Event:
         start_ns = samples[0].stamp_ns
-        return describe_event(label, confidence, samples, (start_ns, max(start_ns, end_ns)), self.histories.stamp_ns)
+        now_ns = self.histories.stamp_ns
+        return describe_event(label, confidence, samples, (start_ns, min(max(start_ns, end_ns), now_ns)), now_ns)
 
     def _window(self, history: HandHistory, start_ns: int) -> list[Sample]:
         """The hand since `start_ns`; nothing if it was hardly seen."""
