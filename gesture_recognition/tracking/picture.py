@@ -14,7 +14,7 @@ _WANTED_LEVEL = 160.0
 """Both are of the highlights, so that a lit hand before a dark wall is left alone."""
 _MOST_GAIN = 10.0
 _SHADE_LEVEL = 80.0
-"""A hand before a window is dark although the highlights are not, so the darkest third is lifted to this."""
+"""A hand before a window is dark although the highlights are not, so the median is lifted towards this."""
 _LEAST_POWER = 0.5
 _SHARES = np.arange(256) / 255
 _NOISY_GAIN = 2.5
@@ -40,11 +40,11 @@ class Picture:
         gain = min(_WANTED_LEVEL / max(level, 1), _MOST_GAIN) if level < _DIM_LEVEL else 1.0
         if gain > 1:
             cv2.convertScaleAbs(image, image, gain)
-        if (shade := float(levels[len(levels) // 3]) * gain) < _SHADE_LEVEL:
-            power = max(math.log(_SHADE_LEVEL / 255) / math.log(max(shade, 1) / 255), _LEAST_POWER)
-            cv2.LUT(image, (255 * _SHARES**power).astype(np.uint8), image)
         if gain > _NOISY_GAIN:
             cv2.GaussianBlur(image, (0, 0), _BLUR, image)
+        elif (median := float(levels[len(levels) // 2]) * gain) < _SHADE_LEVEL:
+            power = max(math.log(_SHADE_LEVEL / 255) / math.log(max(median, 1) / 255), _LEAST_POWER)
+            cv2.LUT(image, (255 * _SHARES**power).astype(np.uint8), image)
         if self.scene.is_grey:
             cv2.LUT(image, _SKIN_TONES, image)
         return gain > _NOISY_GAIN or self.scene.is_grey

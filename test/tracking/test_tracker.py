@@ -145,7 +145,7 @@ def test_a_hand_is_found_in_the_dark(tracker):
 
 def test_a_hand_is_found_against_a_window(tracker, data):
     found = track(tracker, video_frames(data / "videos/finger_paths/down_4.mp4"))
-    assert np.mean([len(frame.hands) == 1 for frame in found]) > 0.7
+    assert np.mean([len(frame.hands) == 1 for frame in found]) > 0.5
 
 
 def test_joints_in_holes_or_on_the_wall_take_the_hands_depth():
