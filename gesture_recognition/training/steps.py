@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from ..core.frames import Array
+from .muon import Muon
 from .recipe import Schedule
 
 Loss = Callable[[nn.Module, list[Tensor]], Tensor]
@@ -30,6 +31,8 @@ class Stepper:
         self._schedule = schedule
         self._device = device
         self._on_cuda = device.type == "cuda"
+        # On a CPU, half precision pays only with hardware support.
+        self._halved = self._on_cuda or torch.cpu._is_avx512_bf16_supported()
         self._rate = torch.zeros((), device=device)
         # Muon takes the inner weight matrices, and learns about twice as fast from them.
         inner = _inner_matrices(network) if schedule.optimizer == "muon" else []
@@ -40,14 +43,13 @@ class Stepper:
             kind(rest, self._rate, weight_decay=decay, fused=True, capturable=self._on_cuda)
         ]
         if inner:
-            self._optimizers.append(torch.optim.Muon(inner, 0.0, decay, ns_steps=4, adjust_lr_fn="match_rms_adamw"))
+            self._optimizers.append(Muon(inner, decay, torch.bfloat16 if self._halved else torch.float32))
         self._scaler = torch.amp.GradScaler(device.type, init_scale=1024, enabled=self._on_cuda)
         self._graph: torch.cuda.CUDAGraph | None = None
 
     def _step(self, batch: list[Tensor]) -> Tensor:
-        # Autocast's own choice: float16 on CUDA, and bfloat16 on a CPU, where it pays only with hardware support.
-        halved = self._on_cuda or torch.cpu._is_avx512_bf16_supported()
-        with torch.autocast(self._device.type, enabled=halved, cache_enabled=False):
+        # Autocast's own choice: float16 on CUDA, and bfloat16 on a CPU.
+        with torch.autocast(self._device.type, enabled=self._halved, cache_enabled=False):
             loss = self._loss(self._network, batch)
         self._network.zero_grad()
         torch.autograd.backward(self._scaler.scale(loss))
