@@ -15,7 +15,7 @@ from mqtt_support import free_port
 from rclpy.qos import qos_profile_sensor_data
 from support import filmed, performed
 
-from gesture_recognition.core.frames import Intrinsics
+from gesture_recognition.core.frames import NS_PER_S, Intrinsics
 from gesture_recognition.nodes.interfaces import LATCHED, build
 from gesture_recognition.simulation.render import render
 from gesture_recognition.sources.messages import stamp_ns
@@ -90,7 +90,6 @@ def test_the_camera_can_misbehave_in_every_way_and_the_node_recovers(ros):
         _only("color/image", _set(encoding="bayer_xyz")),
         _only("color/image", _set(width=0, height=0)),
         _only("depth", _set(encoding="8UC1")),
-        _only("depth", lambda _topic, _message: None),
         _only("camera_info", _set(k=[0.0] * 9)),
         _stamped(0),
         _stamped(2_000_000_000),
@@ -98,6 +97,9 @@ def test_the_camera_can_misbehave_in_every_way_and_the_node_recovers(ros):
     ]
     for fault in faults:
         ros.play(ros.from_now(still), publishers, speed=3, change=fault)
+    # It must outlast the earlier bursts' stamps, because on a busy machine their depth comes late and pairs with it.
+    stall = [replace(still[0], stamp_ns=number * NS_PER_S // 30) for number in range(45)]
+    ros.play(ros.from_now(stall), publishers, change=_only("depth", lambda _topic, _message: None))
     smaller = [replace(f, size=(160, 120), colour=f.colour[::2, ::2], depth_mm=f.depth_mm[::2, ::2] * 0) for f in still]
     ros.play(ros.from_now(smaller), publishers)
     for _ in range(10):
