@@ -22,7 +22,7 @@ def _orthogonalised(matrices: Tensor) -> Tensor:
     if matrices.shape[1] > matrices.shape[2]:
         return _orthogonalised(matrices.mT).mT
     linear, cubic, quintic = _NEWTON_SCHULZ
-    matrices = nn.functional.normalize(matrices, dim=(1, 2))  # type: ignore[arg-type]
+    matrices = nn.functional.normalize(matrices, dim=(1, 2))
     for _ in range(_ITERATIONS):
         gram = matrices @ matrices.mT
         higher_terms = torch.baddbmm(gram, gram, gram, beta=cubic, alpha=quintic)
