@@ -23,7 +23,10 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 # Under launch_testing, one module that skips itself takes its whole folder along, so these are left out from here.
-_NEEDS = {"torch": ["training/test_networks.py", "training/test_augmentation.py"], "gesture_recognition.msg": ["nodes"]}
+_NEEDS = {
+    "torch": ["training/test_networks.py", "training/test_augmentation.py", "training/test_muon.py"],
+    "gesture_recognition.msg": ["nodes"],
+}
 collect_ignore = [path for module, paths in _NEEDS.items() if not find_spec(module) for path in paths]
 
 

@@ -1,12 +1,11 @@
-"""The scripts that set up ROS without a ROS install."""
+"""Setting up and running the checks on other people's machines."""
 
 import os
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
-ROOT = Path(__file__).parents[1]
+from support import ROOT
 
 
 def test_a_python_too_new_for_the_ros_wheels_is_refused_before_an_environment_is_made(tmp_path):
@@ -20,3 +19,10 @@ def test_a_python_too_new_for_the_ros_wheels_is_refused_before_an_environment_is
     assert result.returncode == 1
     assert "need Python 3.9 or older" in result.stderr
     assert not (tmp_path / "env/venv").exists()
+
+
+def test_the_tests_can_be_collected_without_pytorch():
+    program = "import sys, pytest; sys.modules['torch'] = None; sys.exit(pytest.main(sys.argv[1:]))"
+    command = [sys.executable, "-c", program, "--collect-only", "-q", ROOT / "test/training"]
+    result = subprocess.run(command, cwd=ROOT / "test", capture_output=True, text=True, check=False)
+    assert result.returncode == 0, result.stdout
