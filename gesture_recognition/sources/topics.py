@@ -1,8 +1,8 @@
 """Choosing a camera's topics by what they carry, for nodes, bags and the doctor alike. Names only break ties."""
 
-import os
 import re
 from collections.abc import Mapping
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from .images import DISTANCE_ENCODINGS, is_grey
@@ -59,8 +59,14 @@ def _is_aligned(name: str) -> bool:
     return any(word in name for word in ("aligned_depth_to_color", "registered", "depth_to_rgb"))
 
 
+def _shared_start(*paths: list[str]) -> list[str]:
+    """The namespaces that all of them lie in, outermost first."""
+    levels = zip(*paths, strict=False)
+    return [level[0] for level in takewhile(lambda level: len(set(level)) == 1, levels)]
+
+
 def _kinship(name: str, other: str) -> int:
-    return len(os.path.commonprefix([name.split("/"), other.split("/")]))  # noqa: RUF071 - of lists
+    return len(_shared_start(name.split("/"), other.split("/")))
 
 
 def _is_distance(name: str, contents: Contents) -> bool:
@@ -154,7 +160,7 @@ def unexplored(topics: Mapping[str, str], contents: Contents, camera: str) -> li
 def common_namespace(roles: Mapping[str, str]) -> str:
     """What `camera:=` must be for these topics to be found."""
     images = [_stream(roles[role]).split("/")[:-1] for role in (COLOUR, DEPTH) if role in roles]
-    folder = os.path.commonprefix(images or [[]])  # noqa: RUF071 - of lists
+    folder = _shared_start(*images)
     if len(images) == 1 and _COLOUR_WORDS & set(folder[-1:]):
         folder = folder[:-1]
     return "/".join(folder) or "/"
