@@ -43,10 +43,11 @@ def _resize_input(graph: Any, side: int) -> None:
     """The detector is all convolutions, so it takes any multiple of 32 once its few fixed shapes are rewritten."""
     shapes = []
     for node in graph.get_ordered_ops():
-        shape = list(node.get_output_shape(0)) if node.get_type_name() in ("Interpolate", "Reshape") else []
         if node.get_type_name() == "Interpolate":
-            shapes.append((node, [pixels * side // _PALM_SIDE for pixels in shape[2:]]))
-        elif node.get_type_name() == "Reshape" and len(shape) == 3:
+            # Not from the output's shape: whether its channels come first or last depends on OpenVINO's version.
+            sizes = node.input_value(1).get_node().get_vector()
+            shapes.append((node, [pixels * side // _PALM_SIDE for pixels in sizes]))
+        elif node.get_type_name() == "Reshape" and len(shape := node.get_output_shape(0)) == 3:
             shapes.append((node, [1, -1, shape[2]]))
     for node, shape in shapes:
         node.input(1).replace_source_output(openvino().opset13.constant(np.array(shape, np.int32)).output(0))
