@@ -54,7 +54,8 @@ def test_a_render_that_does_not_fit_on_the_disk_fails_and_leaves_nothing(hand, t
     def limit():
         resource.setrlimit(resource.RLIMIT_FSIZE, (8000, 8000))
 
-    command = [*GESTURE, "recognize", hand, "--render", "out.mp4"]
+    # Python 3.12 would keep bytecode that the limit cut short, and every later import would fail on it.
+    command = ["env", "PYTHONDONTWRITEBYTECODE=1", *GESTURE, "recognize", hand, "--render", "out.mp4"]
     done = subprocess.run(command, cwd=tmp_path, preexec_fn=limit, capture_output=True, text=True, check=False)
     assert (done.returncode, list(tmp_path.iterdir())) == (2, [hand]), done.stderr
 
