@@ -5,6 +5,7 @@ import math
 from collections import deque
 
 from ..core.frames import NS_PER_S
+from ..core.problems import Problems
 
 _STAMPS = 45
 _LOST_SHARE = 0.3
@@ -55,17 +56,22 @@ class Delivery:
         period_ns = gaps_ns[len(gaps_ns) // 5]
         return 1 - len(gaps_ns) / sum(max(round(gap_ns / period_ns), 1) for gap_ns in gaps_ns)
 
-    def trouble(self, topic: str, now_s: float, *, reliable: bool) -> str:
+    def report(self, problems: Problems, topic: str, now_s: float, *, reliable: bool) -> bool:
+        """Whether anything is wrong. The two causes are separate problems, so that one never hides the other's cure."""
         share = self.lost_share(topic)
         if now_s - self._skipped_s < 1 or (share > _LOST_SHARE and self._busy_share > _BUSY_SHARE):
-            return (
+            problems.report(
+                "too slow",
                 f"This node cannot keep up with {topic}, and skips frames to stay prompt. "
-                "Free some CPU, or lower the camera's resolution or rate."
+                "Free some CPU, or lower the camera's resolution or rate.",
             )
+            return True
         if share <= _LOST_SHARE:
-            return ""
+            return False
         cause = "" if reliable else " It is best-effort, and Fast DDS's shared memory is smaller than one image."
-        return (
+        problems.report(
+            "lost frames",
             f"{share:.0%} of the frames on {topic} are lost on the way.{cause} Start the camera with this package's "
-            "config/fastdds.xml, as docs/cameras.md shows, and check the network and the CPU."
+            "config/fastdds.xml, as docs/cameras.md shows, and check the network and the CPU.",
         )
+        return True

@@ -155,8 +155,7 @@ class Feed:
                 self._subscribe(found)
         links = self._links
         for link in links.values() if time.monotonic() - self._heard_s < 1 else ():
-            if trouble := self._delivery.trouble(link.topic, time.monotonic(), reliable=link.reliable):
-                self.problems.report("delivery", trouble)
+            if self._delivery.report(self.problems, link.topic, time.monotonic(), reliable=link.reliable):
                 break
         if time.monotonic() - self._heard_s > _SILENCE_S:
             where = links[lead].topic if links else f"{self._node.resolve_topic_name(lead)} or under {self._prefix}"

@@ -184,12 +184,18 @@ def test_lost_frames_are_named_with_their_cure_and_diagnostics_are_not_ok(ros):
     frames = filmed("swipe_right", "grab")
     rng = np.random.default_rng(0)
     publishers = ros.connect(frames[0], qos=qos_profile_sensor_data)
-    ros.play(
-        frames, publishers, change=lambda topic, message: None if "image" in topic and rng.random() < 0.55 else message
-    )
+
+    def lose(topic, message):
+        return None if "image" in topic and rng.random() < 0.55 else message
+
+    def is_diagnosed():
+        ros.play(frames, publishers, restamp=True, change=lose)
+        return any("lost on the way" in r.status[0].message and r.status[0].level == r.status[0].WARN for r in reports)
+
+    # While the machine is busy, the node rightly names that instead.
+    wait_for(is_diagnosed)
     assert "config/fastdds.xml" in process.output
     assert "enable_sync" not in process.output
-    assert any("lost on the way" in r.status[0].message and r.status[0].level == r.status[0].WARN for r in reports)
 
 
 @pytest.mark.skipif(not shutil.which("fast-discovery-server"), reason="Fast DDS's server comes with a full ROS install")
