@@ -1,6 +1,7 @@
 """Saying once what is wrong, however many frames it spoils."""
 
 import logging
+import re
 import time
 from collections.abc import Callable
 
@@ -20,6 +21,10 @@ class Problems:
         if kind not in self.seen or now_s - self.seen[kind][0] > _REPEAT_AFTER_QUIET_S:
             self._say(message)
         self.seen[kind] = now_s, message
+
+    def complain(self, trouble: Exception | str) -> None:
+        """For a place with many causes. Those that differ only in their numbers and quoted names are of one kind."""
+        self.report(re.sub(r"\d+|'[^']*'", "", str(trouble)), str(trouble))
 
     def active(self) -> list[str]:
         now_s = time.monotonic()

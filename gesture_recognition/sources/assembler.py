@@ -1,6 +1,5 @@
 """Messages in, frames out: the one path from topics to the pipeline, live or from a bag."""
 
-import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from typing import Any
@@ -75,20 +74,16 @@ class FrameAssembler:
             try:
                 frame = self._merge(frame, role, message)
             except SourceError as error:
-                self._complain(error)
+                self._problems.complain(error)
             if frame is None:
                 break
         return frame
-
-    def _complain(self, error: SourceError) -> None:
-        # Faults that differ only in their numbers and quoted names are of one kind.
-        self._problems.report(re.sub(r"\d+|'[^']*'", "", str(error)), str(error))
 
     def _merge(self, frame: Frame | None, role: str, message: Any) -> Frame | None:
         if role == DEPTH:
             return frame and self._with_depth(frame, message)
         if role == HAND_JOINTS:
-            frame = read_hands(message, self._complain)
+            frame = read_hands(message, self._problems.complain)
         else:
             colour = decode_colour(message, self._convert)
             size = (colour.shape[1], colour.shape[0])
@@ -102,7 +97,7 @@ class FrameAssembler:
             try:
                 return self._aligned_depth(frame, message, boxes)
             except SourceError as error:
-                self._complain(error)
+                self._problems.complain(error)
                 return None
 
         self._depth_frames += 1
