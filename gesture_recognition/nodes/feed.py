@@ -203,6 +203,6 @@ class Feed:
                 self._on_frame(frame)
                 self._delivery.worked(started_s, time.monotonic())
         except GestureError as error:
-            self.problems.report("refused", str(error))
+            self.problems.complain(error)
         except Exception as error:  # noqa: BLE001 - a robot's node must outlive any one message
             self.problems.report("unexpected", f"Dropped a frame after an unexpected {error!r}. Please report this.")

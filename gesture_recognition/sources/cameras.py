@@ -147,7 +147,7 @@ class Camera:
             container = None
             if self._stopped.is_set():
                 return
-            self._problems.report("camera", f"{trouble} Reconnecting.")
+            self._problems.complain(f"{trouble} Reconnecting.")
             if self._stopped.wait(_RETRY_S):
                 return
 

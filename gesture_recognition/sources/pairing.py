@@ -166,7 +166,7 @@ class Pairing:
         else:
             cure = "Both are running, so start the camera with enable_sync:=true."
         self._problems.report(
-            "unpaired",
+            f"unpaired: {cure}",
             f"Streams do not pair ({stamps}); going on with '{self._roles[0]}' alone. {cure}",
         )
         return self._give_up()

@@ -56,6 +56,18 @@ def test_a_slow_reader_gets_the_newest_picture(scheme, camera):
     frames.close()
 
 
+def test_each_cause_of_a_cameras_silence_is_named(camera):
+    server = camera("http", COUNTING)
+    said = []
+    frames = Camera(server.url, Problems(said.append)).frames()
+    next(frames)
+    server.close()
+    wait_for(lambda: len(said) > 1)
+    assert "Connection refused" not in said[0]
+    assert "Connection refused" in said[1]
+    frames.close()
+
+
 def test_a_camera_that_hangs_is_named_and_taken_up_again(camera):
     server = camera("http", COUNTING)
     said = []

@@ -85,3 +85,9 @@ def test_a_stray_stamp_is_only_a_lost_frame(pair, stray):
     sets, said = pair(both(numbers))
     assert sets == [(n, n) for n in numbers if n != 1000 + stray]
     assert "out of line" in said[0]
+
+
+def test_a_late_start_does_not_hide_that_the_streams_are_out_of_step(pair):
+    stalled, unsynchronised = pair([("image", number) for number in range(15)] + both(range(15, 60), 100))[1]
+    assert "stalled" in stalled
+    assert "enable_sync" in unsynchronised
