@@ -26,3 +26,4 @@ uint64 presence  # names one unbroken stay of one hand, and is never used again;
 string doubt  # why this hand must command nothing, such as a frozen picture; empty for a sound one
 geometry_msgs/Point fingertip  # of `pointing`, where its ray begins; otherwise, and without depth, NaN
 geometry_msgs/Vector3 direction  # of `pointing`, its ray as a unit vector; otherwise NaN
+bool has_moved  # during the pose or just before it, so this may only be the shape in which a gesture was made

@@ -259,7 +259,15 @@ class Commander(Consumer):
         if self._is_left_over(event, now_s):
             return True
         uses_gestures = any(action.gesture for action in self._settings.actions)
-        return uses_gestures and event.label in _READY_POSES and now_s - hold.since_s < _READY_WAIT_S
+        if event.label not in _READY_POSES or not uses_gestures or (self._drive and self._drive.hold is hold):
+            return False
+        if now_s - hold.since_s < _READY_WAIT_S:
+            return True
+        # Someone whose swipe was missed keeps the hand up and waits, and no gesture has told us so.
+        if event.has_moved:
+            hold.is_spent = True
+            self._ignore(event, "it may be the end of a gesture; keep the hand in place and make the pose anew")
+        return event.has_moved
 
     def _steer(self, event: Event, hold: Hold, now_s: float, age_s: float) -> None:
         if hold.is_spent or self._may_be_gesturing(event, hold, now_s):

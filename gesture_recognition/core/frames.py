@@ -122,3 +122,5 @@ class Event:
     direction: Point = NOWHERE
     """These two are the ray of a hand that holds `pointing`."""
     frame_id: str = ""
+    has_moved: bool = False
+    """Of a pose: the hand has moved during it or just before, so this may only be the shape of a gesture."""

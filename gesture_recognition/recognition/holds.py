@@ -1,11 +1,12 @@
 """When a held pose begins and ends."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ..core.frames import NS_PER_S, Array, Event, Frame
+from ..core.frames import NS_PER_S, Array, Event, Frame, unknown_joints
 from ..models.model import Model
 from ..preprocessing import skeleton
 from ..tracking.finger import Finger
@@ -18,6 +19,9 @@ _RELEASE_NS = NS_PER_S * 12 // 100
 _STILL_PALMS = 0.45
 """How far a hand may wander during the hold time."""
 _LEAVING_PALMS = 1.5
+_STROKE_PALMS = 0.7
+_STROKE_MEMORY_NS = NS_PER_S * 3 // 2
+"""A hand that has gone that far within this time before a pose may have been trying a gesture."""
 _PALM_SHOWN_NS = NS_PER_S * 6 // 100
 _LIKELY = 0.4
 """Enough for a ray, and for a stop: a needless one costs less than a missed one."""
@@ -52,6 +56,9 @@ class _Hold:
     start_ns: int
     seen_ns: int
     announced: PoseEvent | None = None
+    first_joints: Array = field(default_factory=unknown_joints)
+    """Where the hand was when the pose started."""
+    has_moved: bool = False
 
 
 def wander(joints: Array) -> float:
@@ -73,6 +80,8 @@ class PoseWatcher:
         self._built_in = model.description.built_in
         self._holds: dict[int, _Hold] = {}
         """By presence, so that another hand under the same id starts anew."""
+        self._posed_ns: WeakKeyDictionary[HandHistory, int] = WeakKeyDictionary()
+        """When each hand's latest pose last stood still."""
         self._palm_since_ns: dict[int, int] = {}
         self._stamp_ns = 0
         self.raised_palms: list[PoseEvent] = []
@@ -131,7 +140,8 @@ class PoseWatcher:
         if shape.label != hold.label:
             return []
         recent = history.between(now_ns - hold_ns, now_ns)
-        is_still = wander(np.stack([s.joints for s in recent])) <= (_LEAVING_PALMS if hold.announced else _STILL_PALMS)
+        wandered = wander(np.stack([s.joints for s in recent]))
+        is_still = wandered <= (_LEAVING_PALMS if hold.announced else _STILL_PALMS)
         # Only the hold time's end needs a still hand; its start may be the hand arriving.
         if is_still or not hold.announced:
             hold.seen_ns = now_ns
@@ -139,7 +149,19 @@ class PoseWatcher:
             return []
         if not hold.announced:
             hold.start_ns = now_ns - hold_ns
+            hold.first_joints = recent[0].joints
+            hold.has_moved = self._arrived_by_a_stroke(history, hold.start_ns)
+        # A slow stroke does not end the pose.
+        hold.has_moved |= wander(np.stack([hold.first_joints, history.last.joints])) > _STROKE_PALMS
+        if wandered <= _STILL_PALMS:
+            self._posed_ns[history] = now_ns
         event = describe_event(shape.label, shape.confidence, recent, (hold.start_ns, now_ns), now_ns)
+        event = replace(event, has_moved=hold.has_moved)
         phase = Phase.HELD if hold.announced else Phase.BEGAN
         hold.announced = PoseEvent(phase, shape.fingers, event, hold.start_ns + hold_ns)
         return [hold.announced]
+
+    def _arrived_by_a_stroke(self, history: HandHistory, start_ns: int) -> bool:
+        """On its way from its last pose to the one that starts then, whatever the networks made of it."""
+        since_ns = max(start_ns - _STROKE_MEMORY_NS, self._posed_ns.get(history, 0))
+        return wander(np.stack([s.joints for s in history.between(since_ns, self._stamp_ns)])) > _STROKE_PALMS

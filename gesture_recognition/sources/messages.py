@@ -166,7 +166,9 @@ class Builder:
     def held_pose(self, event: Event, phase: int, fingers: int, frame_id: str) -> Any:
         direction = self._lookup("geometry_msgs/msg/Vector3")(**dict(zip("xyz", event.direction, strict=True)))
         ray = {"fingertip": self.point(event.fingertip_m), "direction": direction}
-        return self._event(HELD_POSE, event, frame_id, phase=int(phase), fingers=fingers, **ray)
+        return self._event(
+            HELD_POSE, event, frame_id, phase=int(phase), fingers=fingers, has_moved=event.has_moved, **ray
+        )
 
     def dial(self, event: Event, phase: int, value: float, frame_id: str) -> Any:
         return self._lookup(DIAL)(phase=int(phase), value=value, **self._of_hand(event, frame_id))
@@ -221,4 +223,5 @@ def read_event(message: Any) -> Event:
         read_point(getattr(message, "fingertip", None)),
         read_point(getattr(message, "direction", None)),
         message.header.frame_id,
+        getattr(message, "has_moved", False),
     )

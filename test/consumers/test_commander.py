@@ -26,6 +26,7 @@ WAKE = BOTH[:60]
 TURN = BOTH[60:74]
 THUMB = BOTH[74:]
 PALM = performed("open_palm")
+FINGER = performed("pointing")
 ASIDE = np.array([200, 0, 0])
 
 
@@ -143,16 +144,32 @@ def test_a_poster_of_the_wake_pose_keeps_nothing_armed_and_nobody_out(robot):
     assert robot.watch(together(BOTH, itertools.cycle(hands(poster, id=8)))).metres > 0.2
 
 
-def test_a_swipe_with_one_finger_is_no_pointing(model):
+def turned_by_pointing(pipeline):
     example = load_settings(RobotSettings, EXAMPLE)
     teleop = example.teleop.model_copy(update={"poses": {"pointing": Velocity(turn_left_rad_s=0.5)}})
-    robot = Robot(Pipeline(model), example.model_copy(update={"teleop": teleop}))
-    finger = performed("pointing")
-    path = np.interp(np.arange(150), [30, 45], [0, -200])
-    swipe = [changed([f], lambda p, x=x: p + np.array([x, 0, 0]))[0] for f, x in zip(itertools.cycle(finger), path)]
-    robot.watch(WAKE, swipe)
+    return Robot(pipeline, example.model_copy(update={"teleop": teleop}))
+
+
+def finger_swipe(rests=30, takes=15, pixels=-200):
+    path = np.interp(np.arange(120 + rests), [rests, rests + takes], [0, pixels])
+    return [changed([f], lambda p, x=x: p + np.array([x, 0, 0]))[0] for f, x in zip(itertools.cycle(FINGER), path)]
+
+
+def test_a_swipe_with_one_finger_is_no_pointing(model):
+    robot = turned_by_pointing(Pipeline(model)).watch(WAKE, finger_swipe())
     assert ([action.gesture for action in robot.actions], robot.radians) == (["swipe_right"], 0)
-    assert robot.watch(nobody(2), WAKE, for_seconds(finger, 4)).radians > 0.5
+    assert robot.watch(nobody(2), WAKE, for_seconds(FINGER, 4)).radians > 0.5
+
+
+@pytest.mark.parametrize("rests", [0, 30])
+@pytest.mark.parametrize(("takes", "pixels"), [(8, -200), (15, -200), (30, -200), (15, -100), (45, -200)])
+def test_a_finger_that_stays_up_after_a_missed_swipe_turns_nothing(model, rests, takes, pixels):
+    robot = turned_by_pointing(Pipeline(model, RecognizerSettings(gestures=("grab",))))
+    robot.watch(WAKE, finger_swipe(rests, takes, pixels))
+    assert (robot.actions, robot.radians) == ([], 0)
+    assert "make the pose anew" in robot.said[-1]
+    remade = changed(WAKE + for_seconds(FINGER, 4), lambda p: p + np.array([pixels, 0, 0]))
+    assert robot.watch(remade).radians > 0.5
 
 
 def test_anyones_palm_stops_it_at_once_even_outside_the_zone_and_it_stays_stopped(model):

@@ -16,12 +16,12 @@ from graph import EXECUTABLES
 from rcl_interfaces.srv import DescribeParameters, GetParameters, ListParameters
 from rclpy.parameter import parameter_value_to_python
 from std_srvs.srv import SetBool
-from support import ROOT, ask, events_of, filmed, held, performed, write_bag
+from support import ROOT, ask, changed, events_of, filmed, held, performed, write_bag
 
 from gesture_recognition.nodes.interfaces import LATCHED
 from gesture_recognition.recognition.pipeline import with_hands
 from gesture_recognition.simulation.hand import TWIST
-from gesture_recognition.sources.messages import stamp_ns, to_ns
+from gesture_recognition.sources.messages import read_event, stamp_ns, to_ns
 from gesture_recognition.sources.source import Source
 
 LABELS = ["swipe_right", "grab"]
@@ -152,6 +152,16 @@ def test_poses_pointing_and_the_debug_views_are_published(ros):
             <= {(v.key, v.value) for v in reports[-1].status[0].values}
         )
     )
+
+
+def test_a_consumer_hears_that_a_posing_hand_has_moved(ros):
+    ros.start("gesture_recognizer")
+    poses = ros.listen("held_pose", "gesture_recognition/msg/HeldPose")
+    still = held("one", seconds=3, size=(160, 120), rate_hz=15)
+    shifts = np.interp(np.arange(len(still)), [15, 35], [0, 30])
+    frames = [changed([f], lambda p, x=x: p + np.array([x, 0, 0]))[0] for f, x in zip(still, shifts, strict=True)]
+    ros.play(ros.from_now(frames), ros.connect(frames[0]))
+    assert [read_event(poses[index]).has_moved for index in (0, -1)] == [False, True]
 
 
 def test_a_papers_network_learns_from_live_takes_and_puts_them_on_the_topic(ros, gesture):
