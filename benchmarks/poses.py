@@ -51,16 +51,20 @@ def hagrid(root: Path) -> list[tuple[Path, str]]:
     return [(path, path.stem.rpartition("_")[0]) for path in paths]
 
 
+def senz3d(root: Path) -> list[tuple[Path, str]]:
+    paths = sorted((root / "poses").glob("*.jpg"))
+    return [(path, SENZ3D[int(path.stem[1:].split("_")[0]) - 1]) for path in paths]
+
+
 def cases(root: Path) -> dict[str, list[tuple[Iterable[Frame], str]]]:
     """Footage, and the pose in it."""
     videos = [(path, VIDEOS[path.stem[2:-2]]) for path in sorted((root / "videos/poses").iterdir())]
-    senz3d = sorted((root / "poses").glob("*.jpg"))
     photos = [(path, HAGRID[name]) for path, name in hagrid(root) if name in HAGRID]
     return {
         "HaGRID photos, named poses": [(as_video(path), label) for path, label in photos if label in NAMED_POSES],
         "HaGRID photos, finger counts": [(as_video(path), label) for path, label in photos if label not in NAMED_POSES],
         "Videos of six people": [(video_frames(path), label) for path, label in videos],
-        "Senz3D photos": [(as_video(path), SENZ3D[int(path.stem[1:].split("_")[0]) - 1]) for path in senz3d],
+        "Senz3D photos": [(as_video(path), label) for path, label in senz3d(root)],
         "HaGRID's no_gesture": [(as_video(path), NO_GESTURE) for path, name in hagrid(root) if name == "no_gesture"],
     }
 

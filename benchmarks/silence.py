@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 import scenes
 from common import data_root, header, row, share
-from poses import SENZ3D, as_video
+from poses import as_video, senz3d
 
 from gesture_recognition.core.frames import Array, Frame, Hand
 from gesture_recognition.evaluation.replay import replay
@@ -128,13 +128,13 @@ def right_in_passing(pipeline: Pipeline, hands: list[tuple[Array, str]], rng: np
     return results
 
 
-def real_hands(pipeline: Pipeline, photos: Iterable[Path]) -> list[tuple[Array, str]]:
+def real_hands(pipeline: Pipeline, photos: Iterable[tuple[Path, str]]) -> list[tuple[Array, str]]:
     """Each photo's joints around the palm, and its pose."""
     hands = []
-    for path in sorted(photos):
+    for path, label in photos:
         pipeline.reset()
         pixels = list(map(pipeline.track, as_video(path)))[-1].hands[0].pixels * (-1, 1, 1)
-        hands.append((skeleton.describe(pixels).local, SENZ3D[int(path.stem[1:].split("_")[0]) - 1]))
+        hands.append((skeleton.describe(pixels).local, label))
     return hands
 
 
@@ -150,7 +150,7 @@ def turning_past(colour: Array, room: Array, seconds: float) -> Iterator[Frame]:
 def main() -> None:
     pipeline = Pipeline(load_model(*sys.argv[1:]))
     rng = np.random.default_rng(0)
-    hands = real_hands(pipeline, data_root().glob("poses/*.jpg"))
+    hands = real_hands(pipeline, senz3d(data_root()))
     header(["Scene", "Trials", "Exactly right"])
     for name, make in SCENES.items():
         right = []
@@ -161,7 +161,7 @@ def main() -> None:
                 right.append([event.label for event in events] == meant)
         row(name, len(right), share(right))
     room = scenes.room(data_root(), (640, 480))
-    photos = map(scenes.read_colour, sorted(data_root().glob("poses/*.jpg"))[::2])
+    photos = (scenes.read_colour(path) for path, _ in senz3d(data_root())[::2])
     silent = [not replay("", turning_past(each, room, rng.uniform(0.7, 3.5)), (), pipeline).events for each in photos]
     row("the robot turns, from pixels through our tracker", len(silent), share(silent))
     for meant, right in right_in_passing(pipeline, hands, rng).items():
