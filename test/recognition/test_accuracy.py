@@ -1,7 +1,10 @@
 """Guards on `default`, on real people whom it was not trained on. docs/accuracy.md has the figures themselves."""
 
 import accuracy
+import numpy as np
+import poses
 import pytest
+import silence
 import trials
 
 from gesture_recognition.pipeline import Pipeline
@@ -35,3 +38,10 @@ def test_other_movements_are_seldom_taken_for_gestures(model, data, name, most):
     found = figures(model, data, name)
     assert found["seconds"] > 60
     assert found["false_events_per_hour"] <= most
+
+
+def test_a_hand_may_close_or_open_as_soon_as_it_is_up(model, data):
+    pipeline = Pipeline(model)
+    photos = [(path, label) for path, label in poses.senz3d(data) if label in ("open_palm", "fist")]
+    right = silence.right_in_passing(pipeline, silence.real_hands(pipeline, photos[::2]), np.random.default_rng(0))
+    assert {meant: np.mean(each) >= 0.8 for meant, each in right.items()} == {"grab": True, "expand": True, "": True}

@@ -3,13 +3,14 @@ import pytest
 import torch
 
 from gesture_recognition.core.errors import SettingsError
-from gesture_recognition.models.networks.spotter import Spotter, SpotterOptions
+from gesture_recognition.models.networks.spotter import FORECAST_STEPS, Spotter, SpotterOptions
 from gesture_recognition.models.runtime import Network, read_graph
 from gesture_recognition.preprocessing.motion import FEATURES
 from gesture_recognition.training.classification import classification_loss
 from gesture_recognition.training.export import to_onnx
 from gesture_recognition.training.loop import rate_factor
 from gesture_recognition.training.recipe import RECIPES, load_recipe
+from gesture_recognition.training.streams.spotting import forecast_error
 from gesture_recognition.training.trainer import build_network
 
 SHAPES = {"skeleton_2d": (22, 2), "skeleton_3d": (21, 3), "colour": (64, 64, 3), "depth": (64, 64)}
@@ -127,3 +128,18 @@ def test_the_papers_learning_rate_schedules():
     dgr = load_recipe("dgr-rgbd").schedule
     assert [rate_factor(gvar, epoch) for epoch in (0, 5, 10, 30, 50)] == pytest.approx([0, 0.5, 1, 0.5, 0])
     assert [rate_factor(dgr, epoch) for epoch in (0, 24, 25, 50)] == [1, 1, 0.5, 0.25]
+
+
+def test_the_forecast_is_of_the_same_hands_next_steps():
+    # One hand stays for 20 steps and then goes right. The next goes down from its first step.
+    age = torch.cat([torch.arange(40), torch.arange(40)])
+    features = torch.zeros(80, FEATURES)
+    features[20:40, 0] = 0.3
+    features[40:, 1] = 0.3
+    forecasts = torch.zeros(1, 80, 2 * len(FORECAST_STEPS), requires_grad=True)
+    forecast_error(forecasts, features, age).backward()
+    right, down = (forecasts.grad[0, :, axis::2] < 0 for axis in (0, 1))
+    assert [steps.nonzero().flatten().tolist() for steps in right.T] == [
+        list(range(20 - steps, 30)) for steps in FORECAST_STEPS
+    ]
+    assert down.any(dim=1).nonzero().flatten().tolist() == list(range(40, 70))

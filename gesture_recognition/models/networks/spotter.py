@@ -9,8 +9,7 @@ from ...preprocessing.motion import FEATURES, TRAVELS
 
 _SPANS = (1, 3, 6, 12, 24, 48)
 """Steps over which travel is added up. A slow sweep hardly moves in any one step."""
-
-
+FORECAST_STEPS = (2, 5, 10)
 _AGREEMENT_STEPS = 4
 """Members announce the same gesture a little apart, so each one's belief counts for this long."""
 
@@ -75,6 +74,8 @@ class Spotter(nn.Module):
             nn.init.constant_(member.get_parameter("bias")[classes], 5.0)
         self.phase = Linears(members, width, 2 * classes + 1)
         """Only for training: which gesture is under way, or is being held or taken back."""
+        self.forecast = Linears(members, width, 2 * len(FORECAST_STEPS))
+        """Only for training: how far the palm goes, right and down, in each of the next `FORECAST_STEPS`."""
         self._memories = [(max(_SPANS), TRAVELS)] + [(2 * dilation, width) for dilation in options.dilations]
         self._memories.append((_AGREEMENT_STEPS - 1, classes))
 

@@ -19,12 +19,14 @@ streams:
     cued: 0.04
     cued_pairs: 0.02
     cued_strokes: 0.015
+    cued_opening_strokes: 0.01
     sweeps: 0.02
     sweeps_strokes: 0.015
     sfinge: 0.04
     invented_gestures: 0.12
     invented_sweeps: 0.07
     from_the_lap: 0.03
+    up_or_down: 0.03
     opposites: 0.015
     tracked_gestures: 0.04
     # No gesture

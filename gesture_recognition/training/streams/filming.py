@@ -1,5 +1,6 @@
-"""A visit as some camera and tracker would report it: where the view ends, and how the hand comes and goes."""
+"""A visit as some camera and tracker would report it: where the view ends, and what is lost of the hand."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,8 +9,8 @@ from ...core.frames import Array
 from ...preprocessing import skeleton
 from ...preprocessing.motion import RATE_HZ, Steps, at_steps
 from ...recognition.history import FORGET_S
-from ...simulation.hand import X, Z, rotation
-from ...simulation.motion import minimum_jerk
+from ...simulation.hand import X
+from .entrances import coming_and_going, hasty_share, in_passing
 from .episodes import ANYTHING, Mark
 from .stitching import frozen, stitch
 from .strokes import LEAD_S
@@ -48,46 +49,6 @@ def _choose_view(piece: Piece, rng: np.random.Generator) -> tuple[Array, bool]:
     missing = np.maximum((2.6, 1.8, 0) - (view[1] - view[0]), 0)
     share = rng.random(3)
     return (view + np.array([-share * missing, (1 - share) * missing])).astype(np.float32), bool(is_cut)
-
-
-def _way_out(pose: Array, view: Array, repertoire: Repertoire, rng: np.random.Generator) -> Array:
-    """Steps from a pose to out of sight: mostly the hand drops and relaxes, or it goes out by the nearer side."""
-    palm = skeleton.palm_centre(pose)
-    side = 1 if palm[X] > view[:, X].mean() + rng.normal(0, 0.04) * (view[1, X] - view[0, X]) else -1
-    to_side = abs(view[(side + 1) // 2, X] - palm[X])
-    to_bottom = view[1, 1] - palm[1]
-    if to_side < 8 and rng.random() < 0.4:
-        way = (to_side + rng.uniform(0.7, 3)) * np.array([side, rng.uniform(-0.3, 1) * rng.random() ** 2, 0])
-        pitch = rng.uniform(0, 50) * rng.random() ** 2
-    elif to_bottom < 5:
-        way = (to_bottom + rng.uniform(0.7, 3)) * np.array([rng.normal(0, 0.35), 1, 0])
-        pitch = rng.uniform(0, 110) * (rng.random() < 0.7)
-    else:
-        way = rng.uniform(3.5, 6) * np.array([rng.normal(0, 0.25), 1, 0])
-        pitch = rng.uniform(110, 175)
-    progress = minimum_jerk(np.linspace(0, 1, int(rng.uniform(0.45, 1.5) * RATE_HZ)))
-    local = frozen(around_palm(pose), len(progress))
-    if rng.random() < 0.5:
-        local = local + (repertoire.still_hand(len(progress), rng) - local) * progress[:, None, None] * rng.random()
-    turn = rotation(Z, progress * rng.normal(0, 30) * rng.random()) @ rotation(X, progress * pitch)
-    joints: Array = (local @ turn.transpose(0, 2, 1) + (palm + progress[:, None] * way)[:, None]).astype(np.float32)
-    # The tracker may find it late and lose it early. Lost on its way sideways, it would have made a swipe.
-    return joints if way[1] < abs(way[X]) else joints[: max(int(len(joints) * rng.uniform(0.45, 1.6)), 2)]
-
-
-def _coming_and_going(piece: Piece, view: Array, repertoire: Repertoire, rng: np.random.Generator) -> Piece:
-    first, last = piece.joints[skeleton.is_seen(piece.joints)][[0, -1]]
-    before = frozen(first, int(rng.exponential(5 if rng.random() < 0.8 else 25)) * (rng.random() < 0.7))
-    after = frozen(last, int(rng.exponential(8)) * (rng.random() < 0.75))
-    if rng.random() < 0.45:
-        before = np.concatenate([_way_out(first, view, repertoire, rng)[::-1], before])
-    if rng.random() < 0.5:
-        # Straight on downwards, a swipe down would be the hand being lowered.
-        stop = frozen(last, 5 * any(mark.label == "swipe_down" for mark in piece.marks[-1:]))
-        after = np.concatenate([after, stop, _way_out(last, view, repertoire, rng)])
-    images = piece.images[:1] * len(before) + piece.images + piece.images[-1:] * len(after)
-    marks = [mark.delayed(len(before) / RATE_HZ) for mark in piece.marks]
-    return Piece(np.concatenate([before, piece.joints, after]), marks, images)
 
 
 def _at_the_edges(joints: Array, view: Array, rng: np.random.Generator) -> Array:
@@ -159,19 +120,31 @@ def _as_seen(mark: Mark, seen: Array) -> Mark:
     return replace(mark, label=ANYTHING, earliest_s=mark.start_s, latest_s=max(mark.latest_s, mark.undone_s))
 
 
+def seen_to_stop(marks: list[Mark], seen: Array) -> Iterator[Mark]:
+    """A hand that goes down and is not seen again has only been lowered."""
+    for mark in marks:
+        if mark.label != "swipe_down":
+            yield mark
+        elif (later := seen[max(round(mark.earliest_s * RATE_HZ), 0) + 1 :][:_LOST_STEPS]).any():
+            unseen_s = int(later.argmax()) / RATE_HZ
+            yield replace(mark, earliest_s=mark.earliest_s + unseen_s, latest_s=mark.latest_s + unseen_s)
+
+
 def film_visit(repertoire: Repertoire, rng: np.random.Generator) -> Visit:
     while True:
         piece = stitch(repertoire, rng)
-        if piece.marks and _is_slow_swipe(piece.marks[0]) and rng.random() < 0.25:
+        is_hasty = rng.random() < hasty_share(piece)
+        may_come_and_go = True
+        if is_hasty and piece.marks:
+            piece = in_passing(piece, rng)
+        elif piece.marks and _is_slow_swipe(piece.marks[0]) and rng.random() < 0.25:
             piece = _found_late(piece, rng)
             may_come_and_go = False
-        else:
-            may_come_and_go = True
         if skeleton.is_seen(piece.joints).sum() < 4:
             continue
         view, is_cut = _choose_view(piece, rng)
         if may_come_and_go and (not is_cut or rng.random() < 0.5):
-            piece = _coming_and_going(piece, view, repertoire, rng)
+            piece = coming_and_going(piece, view, repertoire, rng, is_hasty=is_hasty)
         joints = _another_tracker(_at_the_edges(piece.joints.copy(), view, rng), piece.marks, rng)
         if len(found := np.flatnonzero(skeleton.is_seen(joints))) >= 4:
             break
@@ -181,6 +154,7 @@ def film_visit(repertoire: Repertoire, rng: np.random.Generator) -> Visit:
     images = piece.images[found[0] : last + 1] + [{}] * _LOST_STEPS
     seen = skeleton.is_seen(joints)
     marks = [_as_seen(mark.delayed(-found[0] / RATE_HZ), seen) for mark in piece.marks]
+    marks = list(seen_to_stop(marks, seen))
     if rng.random() < 0.5:
         joints[..., X] *= -1
         view[:, X] = -view[::-1, X]

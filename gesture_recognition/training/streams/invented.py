@@ -113,6 +113,24 @@ def _from_the_lap(rng: np.random.Generator) -> Episode:
     return _episode(motion, rng, is_path=True)
 
 
+def _up_or_down(rng: np.random.Generator) -> Episode:
+    """A raised, open hand goes briskly up or down and stops dead. Only the stops tell that from coming and going."""
+    choose = Chooser(rng)
+    label = choose.pick("swipe_up", "swipe_down")
+    sign = 1 if label == "swipe_down" else -1
+    metres = choose.ratio(0.125, 0.35)
+    angles = {ROLL: choose(-30, 20), PITCH: choose(-15, 45), TWIST: choose(-35, 25) - 170 * choose.chance(0.3)}
+    ready = pose(choose.pick("open", "flat", "flat"), angles)
+    # The forearm swings about the elbow, so the hand is nearer to the camera at the bottom.
+    way = {X: metres * choose(-0.2, 0.2), Y: metres * sign, Z: -metres * sign * choose(-0.1, 0.7)}
+    stroke = pose(None, way | {PITCH: choose(-25, 25)})
+    motion = _personal(ready, rng)
+    motion.wait(choose(0.2, 0.6))
+    perform(motion, label, Style(ready, [(stroke, choose.ratio(0.22, 0.7))]), choose)
+    motion.wait(choose(0.25, 0.8))
+    return _episode(motion, rng, is_path=True)
+
+
 def _there_and_back(rng: np.random.Generator) -> Episode:
     """Opposite gestures that are both meant, because the hand stayed a while between them."""
     choose = Chooser(rng)
@@ -279,6 +297,7 @@ GENERATORS: dict[str, tuple[Callable[[np.random.Generator], Episode], int]] = {
     "invented_gestures": (gesture, 32000),
     "invented_sweeps": (_sweep, 12000),
     "from_the_lap": (_from_the_lap, 4000),
+    "up_or_down": (_up_or_down, 2000),
     "opposites": (_there_and_back, 1500),
     "tracked_gestures": (tracked_gesture, 900),
     "wandering": (_wander, 8000),

@@ -12,7 +12,7 @@ from torch.nn import functional
 
 from ...core.frames import Array
 from ...core.labels import GESTURES
-from ...models.networks.spotter import Spotter
+from ...models.networks.spotter import FORECAST_STEPS, Spotter
 from ...preprocessing.motion import RATE_HZ, Steps
 from ..loop import Task
 from .episodes import ANYTHING
@@ -34,6 +34,7 @@ _QUIET_WEIGHT = 0.25
 _EARLY_WEIGHT = 0.2
 """Of that, for the right label at another time within what is allowed."""
 _PHASE_WEIGHT = 0.03
+_FORECAST_WEIGHT = 0.1
 
 
 class Targets(NamedTuple):
@@ -118,7 +119,19 @@ def spotting_loss(network: nn.Module, batch: list[Tensor]) -> Tensor:
     features, age, *targets = batch
     embedding = spotter.embed_packed(features, age)
     members = zip(spotter.head(embedding).float(), spotter.phase(embedding).float(), strict=True)
-    return torch.stack([_member_loss(scores, phases, targets) for scores, phases in members]).mean()
+    spotting = torch.stack([_member_loss(scores, phases, targets) for scores, phases in members]).mean()
+    return spotting + _FORECAST_WEIGHT * forecast_error(spotter.forecast(embedding).float(), features, age)
+
+
+def forecast_error(forecasts: Tensor, features: Tensor, age: Tensor) -> Tensor:
+    """Every step has a future to learn from, while few have a gesture. It tells a stroke's end from a turn."""
+    place = features[:, :2].cumsum(dim=0)
+    travels = [(place.roll(-steps, 0) - place) / steps**0.7 for steps in FORECAST_STEPS]
+    longest = max(FORECAST_STEPS)
+    same_hand = age.roll(-longest) == age + longest
+    wanted = torch.asinh(8 * torch.cat(travels, dim=1)).expand_as(forecasts)
+    errors = functional.smooth_l1_loss(forecasts, wanted, reduction="none").mean(dim=2)
+    return (errors * same_hand).mean() * ROW_STEPS
 
 
 def _member_loss(scores: Tensor, phases: Tensor, targets: list[Tensor]) -> Tensor:

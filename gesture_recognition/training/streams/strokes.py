@@ -74,6 +74,16 @@ def stroke_episodes(clips: list[Clip]) -> list[Episode]:
     return episodes
 
 
+def openings(clips: list[Clip]) -> list[Episode]:
+    """Recorded grabs as `expand`: each one's return, and each played backwards.
+
+    Otherwise a real tracked fist would only ever be seen to open when that is no gesture.
+    """
+    grabs = [replace(clip, label="expand") for clip in clips if clip.label == "grab"]
+    backwards = [replace(clip, time_s=clip.time_s[-1] - clip.time_s[::-1], joints=clip.joints[::-1]) for clip in grabs]
+    return stroke_episodes(grabs + backwards)
+
+
 def restaged(episode: Episode, rng: np.random.Generator) -> Episode:
     """One of `stroke_episodes` at another pace, held, played backwards as its return, and perhaps repeated."""
     clip = episode.clip
