@@ -43,13 +43,20 @@ def _way_out(pose: Array, view: Array, seconds: float, repertoire: Repertoire, r
         local = local + (repertoire.still_hand(len(progress), rng) - local) * progress[:, None, None] * rng.random()
     turn = rotation(Z, progress * rng.normal(0, 30) * rng.random()) @ rotation(X, progress * pitch)
     joints: Array = (local @ turn.transpose(0, 2, 1) + (palm + progress[:, None] * way)[:, None]).astype(np.float32)
-    # The tracker may find it late and lose it early. Lost on its way sideways, it would have made a swipe.
-    return joints if way[1] < abs(way[X]) else joints[: max(int(len(joints) * rng.uniform(0.45, 1.6)), 2)]
+    return joints
 
 
-def _is_downwards(joints: Array) -> bool:
-    right, down, _ = skeleton.palm_centre(joints[-1] - joints[0])
-    return bool(down > abs(right))
+def _as_tracked(way_out: Array, rng: np.random.Generator, *, is_leaving: bool) -> Array:
+    """A tracker may find a rising hand late, and lose a dropping one early or even in mid-air."""
+    right, down, _ = skeleton.palm_centre(way_out[-1] - way_out[0])
+    # Lost on its way sideways, it would have made a swipe.
+    is_downwards = down > abs(right)
+    steps = len(way_out)
+    if is_downwards:
+        steps = min(max(int(steps * rng.uniform(0.45, 1.6)), 2), steps)
+    if is_leaving and rng.random() < 0.35 and is_downwards:
+        steps = int(rng.integers(steps)) + 1
+    return way_out[:steps]
 
 
 def coming_and_going(
@@ -61,20 +68,26 @@ def coming_and_going(
     after = frozen(last, int(rng.exponential(8)) * (rng.random() < 0.75))
     coming_s, going_s = rng.uniform(0.25, 0.8, 2) if is_hasty else rng.uniform(0.45, 1.5, 2)
     if rng.random() < (0.85 if is_hasty else 0.45):
-        before = np.concatenate([_way_out(first, view, coming_s, repertoire, rng)[::-1], before])
+        coming = _as_tracked(_way_out(first, view, coming_s, repertoire, rng), rng, is_leaving=False)
+        before = np.concatenate([coming[::-1], before])
     if rng.random() < 0.5:
         # Straight on downwards, a swipe down would be the hand being lowered.
         stop = frozen(last, 5 * any(mark.label == "swipe_down" for mark in piece.marks[-1:]))
         if rng.random() < 0.3:
             going_s /= 2
-        leaving = _way_out(last, view, going_s, repertoire, rng)
-        if rng.random() < 0.35 and _is_downwards(leaving):
-            # Trackers often lose a dropping hand in mid-air.
-            leaving = leaving[: rng.integers(len(leaving)) + 1]
+        leaving = _as_tracked(_way_out(last, view, going_s, repertoire, rng), rng, is_leaving=True)
         after = np.concatenate([after, stop, leaving])
     images = piece.images[:1] * len(before) + piece.images + piece.images[-1:] * len(after)
     marks = [mark.delayed(len(before) / RATE_HZ) for mark in piece.marks]
     return Piece(np.concatenate([before, piece.joints, after]), marks, images)
+
+
+def found_late(piece: Piece, rng: np.random.Generator) -> Piece:
+    """An unhurried swipe may be under way when the tracker first sees it."""
+    mark = piece.marks[0]
+    stroke_s = mark.earliest_s - mark.start_s - LEAD_S
+    first = max(int((mark.start_s + LEAD_S + stroke_s * rng.uniform(0, 0.35)) * RATE_HZ), 0)
+    return Piece(piece.joints[first:], [each.delayed(-first / RATE_HZ) for each in piece.marks], piece.images[first:])
 
 
 def _stays_open_and_upright(piece: Piece, mark: Mark) -> bool:

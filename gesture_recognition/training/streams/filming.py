@@ -10,7 +10,7 @@ from ...preprocessing import skeleton
 from ...preprocessing.motion import RATE_HZ, Steps, at_steps
 from ...recognition.history import FORGET_S
 from ...simulation.hand import X
-from .entrances import coming_and_going, hasty_share, in_passing
+from .entrances import coming_and_going, found_late, hasty_share, in_passing
 from .episodes import ANYTHING, Mark
 from .stitching import frozen, stitch
 from .strokes import LEAD_S
@@ -21,6 +21,8 @@ _SIDEWAYS = ("swipe_left", "swipe_right")
 _STRAIGHT = (*_SIDEWAYS, "swipe_up", "swipe_down")
 _LOST_STEPS = 8
 """The spotter goes on for a while after the hand has gone."""
+_REFOUND_STEPS = 8
+"""A hand that is seen again within these after a stroke has stopped there."""
 _LEAST_CROSSING_PALMS = 2.2
 
 
@@ -99,14 +101,6 @@ def _another_tracker(joints: Array, marks: list[Mark], rng: np.random.Generator)
     return joints
 
 
-def _found_late(piece: Piece, rng: np.random.Generator) -> Piece:
-    """An unhurried swipe may be under way when the tracker first sees it."""
-    mark = piece.marks[0]
-    stroke_s = mark.earliest_s - mark.start_s - LEAD_S
-    first = max(int((mark.start_s + LEAD_S + stroke_s * rng.uniform(0, 0.35)) * RATE_HZ), 0)
-    return Piece(piece.joints[first:], [each.delayed(-first / RATE_HZ) for each in piece.marks], piece.images[first:])
-
-
 def _is_slow_swipe(mark: Mark) -> bool:
     least_s = 0.3 if mark.label in _SIDEWAYS else 0.7
     return mark.label in _STRAIGHT and mark.earliest_s - mark.start_s - LEAD_S > least_s
@@ -125,7 +119,7 @@ def seen_to_stop(marks: list[Mark], seen: Array) -> Iterator[Mark]:
     for mark in marks:
         if mark.label != "swipe_down":
             yield mark
-        elif (later := seen[max(round(mark.earliest_s * RATE_HZ), 0) + 1 :][:_LOST_STEPS]).any():
+        elif (later := seen[max(round(mark.earliest_s * RATE_HZ), 0) + 1 :][:_REFOUND_STEPS]).any():
             unseen_s = int(later.argmax()) / RATE_HZ
             yield replace(mark, earliest_s=mark.earliest_s + unseen_s, latest_s=mark.latest_s + unseen_s)
 
@@ -138,7 +132,7 @@ def film_visit(repertoire: Repertoire, rng: np.random.Generator) -> Visit:
         if is_hasty and piece.marks:
             piece = in_passing(piece, rng)
         elif piece.marks and _is_slow_swipe(piece.marks[0]) and rng.random() < 0.25:
-            piece = _found_late(piece, rng)
+            piece = found_late(piece, rng)
             may_come_and_go = False
         if skeleton.is_seen(piece.joints).sum() < 4:
             continue
