@@ -58,7 +58,6 @@ class _Hold:
     announced: PoseEvent | None = None
     first_joints: Array = field(default_factory=unknown_joints)
     """Where the hand was when the pose started."""
-    has_moved: bool = False
 
 
 def wander(joints: Array) -> float:
@@ -147,16 +146,18 @@ class PoseWatcher:
             hold.seen_ns = now_ns
         if not is_still or now_ns - hold.start_ns < hold_ns:
             return []
-        if not hold.announced:
+        if hold.announced:
+            # A slow stroke does not end the pose.
+            ends = np.stack([hold.first_joints, history.last.joints])
+            has_moved = hold.announced.event.has_moved or wander(ends) > _STROKE_PALMS
+        else:
             hold.start_ns = now_ns - hold_ns
             hold.first_joints = recent[0].joints
-            hold.has_moved = self._arrived_by_a_stroke(history, hold.start_ns)
-        # A slow stroke does not end the pose.
-        hold.has_moved |= wander(np.stack([hold.first_joints, history.last.joints])) > _STROKE_PALMS
+            has_moved = self._arrived_by_a_stroke(history, hold.start_ns)
         if wandered <= _STILL_PALMS:
             self._posed_ns[history] = now_ns
         event = describe_event(shape.label, shape.confidence, recent, (hold.start_ns, now_ns), now_ns)
-        event = replace(event, has_moved=hold.has_moved)
+        event = replace(event, has_moved=has_moved)
         phase = Phase.HELD if hold.announced else Phase.BEGAN
         hold.announced = PoseEvent(phase, shape.fingers, event, hold.start_ns + hold_ns)
         return [hold.announced]

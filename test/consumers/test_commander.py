@@ -172,6 +172,13 @@ def test_a_finger_that_stays_up_after_a_missed_swipe_turns_nothing(model, rests,
     assert robot.watch(remade).radians > 0.5
 
 
+def test_a_finger_that_is_already_turning_the_robot_may_drift(model):
+    robot = turned_by_pointing(Pipeline(model, RecognizerSettings(gestures=("grab",))))
+    robot.watch(WAKE, finger_swipe(rests=75, takes=90, pixels=-100))
+    assert robot.radians == pytest.approx(0.5 * 4.6, abs=0.15)
+    assert robot.said[-1].startswith("Command: pointing")
+
+
 def test_anyones_palm_stops_it_at_once_even_outside_the_zone_and_it_stays_stopped(model):
     robot = Robot(Pipeline(model, RecognizerSettings(region=(0, 0, 0.65, 1))))
     shown_s = robot.watch(WAKE, TURN, THUMB[:30]).now_s
