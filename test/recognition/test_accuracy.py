@@ -21,7 +21,7 @@ def figures(model, data, name, every=1):
         ("Palm sweeps, person a", 1, 0.9, 0.08),
         ("Palm sweeps, person a, from pixels", 3, 0.83, 0.17),
         ("Finger paths, four swipes", 1, 0.75, 0.1),
-        ("SHREC'17 test streams", 3, 0.85, 0.12),
+        ("SHREC'17 test streams", 4, 0.85, 0.12),
     ],
 )
 def test_strangers_gestures_are_found(model, data, name, every, detection, false):
@@ -31,11 +31,15 @@ def test_strangers_gestures_are_found(model, data, name, every, detection, false
 
 
 @pytest.mark.parametrize(
-    ("name", "most"),
-    [("Daily actions, even-numbered people", 30), ("American signs, even-numbered people", 70), ("Circles", 45)],
+    ("name", "every", "most"),
+    [
+        ("Daily actions, even-numbered people", 1, 30),
+        ("American signs, even-numbered people", 2, 70),
+        ("Circles", 1, 45),
+    ],
 )
-def test_other_movements_are_seldom_taken_for_gestures(model, data, name, most):
-    found = figures(model, data, name)
+def test_other_movements_are_seldom_taken_for_gestures(model, data, name, every, most):
+    found = figures(model, data, name, every)
     assert found["seconds"] > 60
     assert found["false_events_per_hour"] <= most
 

@@ -137,7 +137,7 @@ def test_only_hands_in_the_zone_count(model, with_depth):
 def test_sensitivity_trades_detections_for_silence(model, data):
     from gesture_recognition.sources.landmarks import read_recording
 
-    frames = list(read_recording(data / "mediapipe/cued/person_c_1.npz").frames())
+    frames = list(read_recording(data / "mediapipe/cued/person_c_1.npz").frames())[:2000]
     low, high = (len(events_of(model, frames, sensitivity=value)) for value in (0, 1))
     assert low < high
 

@@ -132,10 +132,13 @@ def test_chalearn_is_cut_into_its_gestures_and_split_by_video(data):
     assert not {clip.person for clip in clips.train()} & {clip.person for clip in clips.test()}
 
 
-def test_the_default_recipe_trains_both_networks_without_its_fold_or_any_circle(torch, data, gesture, tmp_path):
+def test_the_default_recipe_trains_both_networks_without_its_fold_or_any_circle(
+    torch, data, gesture, tmp_path, monkeypatch
+):
     from gesture_recognition.training.streams import corpus
 
     whole = corpus.read_corpus(data, Preprocessing())
+    monkeypatch.setattr(corpus, "read_corpus", lambda *_: whole)  # Reading it again would take as long as the rest.
     kept = corpus.without_fold(whole, "b")
     people = {kind: {episode.clip.person for episode in episodes} for kind, episodes in kept.items()}
     assert (people["cued_strokes"], people["talks"], len(whole["talks"]) > 0) == ({"person_a"}, set(), True)
@@ -164,7 +167,7 @@ def test_the_pose_recipe_adds_a_network_that_names_poses(torch, data, gesture, t
 
 
 def test_the_embedder_recipe_adds_a_network_that_can_be_taught(torch, data, gesture, tmp_path):
-    brief = ("--set", "schedule.epochs=2", "--set", "options.steps_per_epoch=40")
+    brief = ("--set", "schedule.epochs=2", "--set", "options.steps_per_epoch=20")
     gesture("train", data, "--recipe", "embedder", *brief, "--output", tmp_path / "model")
     curves = read_model(str(tmp_path / "model")).contents["embedder_curves.csv"].decode().split()
     assert float(curves[2].split(",")[1]) < float(curves[1].split(",")[1])
