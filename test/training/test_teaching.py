@@ -38,8 +38,9 @@ def test_a_taught_gesture_joins_the_built_in_ones_and_silences_its_own_strokes(t
 
 def test_real_circles_are_found_and_never_taken_for_the_other_way_round(model, data):
     for _, (first, later) in itertools.islice(benchmark.lessons(data), 2):
-        said = benchmark.said_to(benchmark.taught(model, [Take("gesture", clip) for clip in first]), later[::2])
-        pairs = list(zip((clip.label for clip in later[::2]), said, strict=True))
+        played = later[::2]
+        said = benchmark.said_to(benchmark.taught(model, [Take("gesture", clip) for clip in first]), played)
+        pairs = list(zip((clip.label for clip in played), said, strict=True))
         assert np.mean([meant in labels for meant, labels in pairs]) >= 0.9
         assert all(label == meant for meant, labels in pairs for label in labels if label.startswith("circle"))
 
