@@ -25,8 +25,6 @@ from gesture_recognition.sources.messages import read_event, stamp_ns, to_ns
 from gesture_recognition.sources.source import Source
 
 LABELS = ["swipe_right", "grab"]
-# When the machine stalls, a live node skips the late frames, which a replay does not. A real fault fails every try.
-again_after_a_stall = pytest.mark.flaky(reruns=2, only_rerun="AssertionError")
 
 
 def labels(heard):
@@ -41,7 +39,6 @@ def same_as_replay(heard, events):
 
 
 @pytest.mark.parametrize("executables", [["fusion"], ["hand_tracker", "gesture_recognizer"]])
-@again_after_a_stall
 def test_pixels_over_dds_give_the_events_of_a_replay(ros, model, executables):
     frames = filmed(*LABELS)
     processes = [ros.start(executable) for executable in executables]
@@ -60,7 +57,6 @@ def test_pixels_over_dds_give_the_events_of_a_replay(ros, model, executables):
     assert [process.stop(signal.SIGTERM) for process in processes] == [0] * len(processes)
 
 
-@again_after_a_stall
 def test_real_clips_over_dds_give_the_events_of_their_bag(ros, model, data):
     from streams import join
 
