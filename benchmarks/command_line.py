@@ -135,15 +135,17 @@ def main(root: Path, folder: Path) -> None:
         ("A video at 1920×1080, one hand", "large.mp4", large, (), {}),
     ]:
         seconds = []
-        for path, part in ((folder / f"short_{file}", frames[:SHORT]), (folder / file, frames)):
+        short = (folder / f"short_{file}", frames[:SHORT])
+        # The first run may have to compile the networks, which the others find on disk.
+        for path, part in (short, short, (folder / file, frames)):
             seconds.append(cpu_s(path if path.exists() else write(path, part), *options, **environment))
             (folder / "out.mp4").unlink(missing_ok=True)
-        ms = (seconds[1] - seconds[0]) * 1000 / (len(frames) - SHORT)
+        ms = (seconds[2] - seconds[1]) * 1000 / (len(frames) - SHORT)
         row(
             name,
             f"{peers_ms[id(frames)]:.1f} ms",
             f"{ms:.2f} ms ({peers_ms[id(frames)] / ms:.1f}×)",
-            f"{seconds[0]:.1f} s",
+            f"{seconds[1]:.1f} s",
         )
     print(f"\nRegistering unaligned depth around one near hand takes {registration_ms(hand[0]):.2f} ms.")
     streaming(folder, hand[:204])

@@ -13,7 +13,7 @@ from ..preprocessing.inputs import build_inputs, images_for
 from ..preprocessing.pose import pose_features
 from ..preprocessing.windows import window_features
 from .folder import CLASSIFIER, EMBEDDER, POSES, SPOTTER, ModelFiles, read_model
-from .runtime import Network, read_graph
+from .runtime import Network
 from .taught import unpack
 
 EMBEDDED_AT_ONCE = 4
@@ -26,7 +26,7 @@ def softmax(logits: Array) -> Array:
 
 
 def _compile(files: ModelFiles, name: str) -> Network:
-    return Network(read_graph(files.file(name), f"{files.name}/{name}"))
+    return Network(files.file(name), f"{files.name}/{name}")
 
 
 class Belief(NamedTuple):

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ import cv2
 import numpy as np
 
 from ..core.frames import Array
-from ..models.runtime import Network, openvino, read_graph
+from ..models.runtime import Network, Preparation, openvino
 from ..preprocessing.skeleton import rightness
 from .picture import Picture
 from .regions import Region, around_palm
@@ -29,14 +30,18 @@ It is less sure of a far palm too, but with this bar in small windows an eye pas
 _SAME_PALM_OVERLAP = 0.3
 
 
-def _compile(graph: Any) -> tuple[Network, Array]:
-    """The network, made to take bytes, and its input image."""
+def _compile(path: Path, prepare: Preparation) -> tuple[Network, Array]:
+    """The network and its input image."""
+    network = Network(path, path.name, prepare, exact=False)
+    return network, next(iter(network.inputs.values()))[0]
+
+
+def _taking_bytes(graph: Any) -> Any:
     ov = openvino()
     steps = ov.preprocess.PrePostProcessor(graph)
     steps.input().tensor().set_element_type(ov.Type.u8)
     steps.input().preprocess().convert_element_type(ov.Type.f32).scale(255.0)
-    network = Network(steps.build(), exact=False)
-    return network, next(iter(network.inputs.values()))[0]
+    return steps.build()
 
 
 def _resize_input(graph: Any, side: int) -> None:
@@ -55,6 +60,17 @@ def _resize_input(graph: Any, side: int) -> None:
     graph.validate_nodes_and_infer_types()
 
 
+def _palm_graph(graph: Any, side: int) -> Any:
+    _resize_input(graph, side)
+    return _taking_bytes(graph)
+
+
+def _landmark_graph(graph: Any) -> Any:
+    # The joints in metres are never used: depth gives truer ones.
+    graph.remove_result(next(result for result in graph.get_results() if "Identity_3" in result.output(0).names))
+    return _taking_bytes(graph)
+
+
 def _anchors(side: int) -> Array:
     """Each output's centre: two for every 8 pixels square, then six for every 16."""
     grids = []
@@ -66,9 +82,7 @@ def _anchors(side: int) -> Array:
 
 class PalmDetector:
     def __init__(self, path: Path, side: int) -> None:
-        graph = read_graph(path, path.name)
-        _resize_input(graph, side)
-        self._network, self._image = _compile(graph)
+        self._network, self._image = _compile(path, partial(_palm_graph, side=side))
         self._anchors = _anchors(side)
 
     def find(self, picture: Picture, window: Region | None, limit: int) -> list[Region]:
@@ -123,10 +137,7 @@ class Sighting:
 
 class Landmarker:
     def __init__(self, path: Path) -> None:
-        graph = read_graph(path, path.name)
-        # The joints in metres are never used: depth gives truer ones.
-        graph.remove_result(next(result for result in graph.get_results() if "Identity_3" in result.output(0).names))
-        self._network, self._image = _compile(graph)
+        self._network, self._image = _compile(path, partial(_landmark_graph))
 
     def look(self, picture: Picture, region: Region) -> Sighting:
         picture.cut(region, self._image)

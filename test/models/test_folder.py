@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from support import labels_of, performed, write_landmarks
@@ -91,11 +92,13 @@ print([name for name in sys.modules if "telemetry" in name or name == "torch"], 
 """
     (home := tmp_path / "home").mkdir()
     # OpenVINO holds its telemetry back when CI is set, which would make this test pass for nothing.
-    environment = {key: value for key, value in os.environ.items() if key != "CI"} | {"HOME": str(home)}
+    environment = {key: value for key, value in os.environ.items() if key not in ("CI", "XDG_CACHE_HOME")}
+    environment["HOME"] = str(home)
     command = [sys.executable, "-c", script, write_landmarks(tmp_path / "hand.npz", performed("grab"))]
     lines = subprocess.check_output(command, cwd=tmp_path, env=environment, text=True).splitlines()
     assert ["grab" in lines[0], *lines[1:]] == [True, "[] True"]
-    assert not list(home.iterdir())
+    assert [path.relative_to(home) for path in home.glob("*/*")] == [Path(".cache/gesture_recognition")]
+    assert len(list(home.iterdir())) == 1
 
 
 def test_every_shipped_model_runs_with_avx2_alone():

@@ -4,7 +4,7 @@ import torch
 
 from gesture_recognition.core.errors import SettingsError
 from gesture_recognition.models.networks.spotter import FORECAST_STEPS, Spotter, SpotterOptions
-from gesture_recognition.models.runtime import Network, read_graph
+from gesture_recognition.models.runtime import Network
 from gesture_recognition.preprocessing.motion import FEATURES
 from gesture_recognition.training.classification import classification_loss
 from gesture_recognition.training.export import to_onnx
@@ -53,7 +53,7 @@ def test_every_recipe_exports_to_what_it_computes(name):
         }
         for _ in range(2)
     )
-    exported = Network(read_graph(to_onnx(network, example, ["logits"]), name))
+    exported = Network(to_onnx(network, example, ["logits"]), name)
     for key, values in inputs.items():
         exported.inputs[key][:] = values
     expected = network(*map(torch.from_numpy, inputs.values())).detach().numpy()
