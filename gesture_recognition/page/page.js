@@ -20,6 +20,7 @@ let picture = null;
 let dragged = null;
 let newestEntry = null;
 let errorTimer = null;
+let commandsDone = 0;
 
 function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -44,6 +45,7 @@ async function command(name, values) {
   }
   // Controls go back to what the recognizer really has.
   shown.delete("settings");
+  commandsDone += 1;
 }
 
 // Rebuilding only what has changed keeps the scroll position, the selection and the focus.
@@ -256,14 +258,18 @@ function show() {
 async function watch(startMs) {
   let waitMs = PERIOD_MS;
   try {
+    const commandsBefore = commandsDone;
     const next = await ask("state", { stamp: state?.view?.stamp });
     if (next.picture) {
       const image = element("img", { src: `data:image/jpeg;base64,${next.picture}` });
       await image.decode();
       picture = image;
     }
-    state = next;
-    show();
+    // An answer from before a command would put its control back, and the next click would then undo it.
+    if (commandsDone === commandsBefore) {
+      state = next;
+      show();
+    }
   } catch {
     showRate("Not connected", false);
     $("consumers").replaceChildren();

@@ -9,6 +9,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 import yaml
+from common import wait_for
 from support import changed, filmed, performed, write_bag
 
 from gesture_recognition.core.errors import SettingsError
@@ -64,6 +65,23 @@ def test_a_weak_gesture_shows_what_it_had_and_what_it_needs(model):
     entries = [entry for each in smaller for entry in journal_of(model, each, sensitivity=0.1)]
     had, needs = next(e for e in entries if e.startswith("miss swipe_left")).split(" ", 2)[2].split(", needs ")
     assert float(had) < float(needs) == 0.92
+
+
+def test_a_slow_answer_does_not_undo_a_click(viewed, tab, tmp_path):
+    url, _ = viewed(write_bag(tmp_path / "bag", performed("grab")))
+    tab.goto(url)
+    box = tab.locator("#gestures input[value=tap]")
+    box.wait_for()
+    held_back = []
+    tab.route("**/state", lambda route: held_back.append((route, route.fetch())))
+    wait_for(lambda: tab.wait_for_timeout(20) or held_back)
+    with tab.expect_request_finished(lambda request: request.url.endswith("/settings")):
+        box.uncheck()
+    tab.wait_for_timeout(200)
+    route, stale = held_back.pop()
+    route.fulfill(response=stale)
+    wait_for(lambda: tab.wait_for_timeout(20) or held_back)
+    assert not box.is_checked()
 
 
 def test_a_browser_sees_the_hand_and_changes_settings_that_a_file_then_keeps(viewed, tab, gesture, tmp_path):
