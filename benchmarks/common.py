@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -35,6 +36,15 @@ class Process:
     @property
     def memory_mb(self):
         return int(Path(f"/proc/{self.popen.pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+    @property
+    def is_busy(self):
+        """Whether any thread is at work, or waits for a core or the disk."""
+        for thread in Path(f"/proc/{self.popen.pid}/task").glob("*/stat"):
+            with suppress(OSError):  # It has just ended.
+                if thread.read_text().rpartition(")")[2].split()[0] in "RD":
+                    return True
+        return False
 
     def kill(self):
         self.popen.kill()

@@ -118,6 +118,21 @@ class Graph:
                 if (message := change(topic, message)) is not None:
                     publishers[topic].publish(message)
 
+    def feed(self, frames, publishers, **options):
+        """Each frame waits until the nodes are done with the one before, so that a slow machine skips none."""
+        for frame in frames:
+            self.play([frame], publishers, **options)
+            self._wait_until_idle()
+
+    def _wait_until_idle(self):
+        # One look could fall between two threads that hand a message on.
+        until_s = time.monotonic() + 30
+        idle_looks = 0
+        while idle_looks < 2:
+            assert time.monotonic() < until_s, "the nodes never came to rest"
+            time.sleep(0.004)
+            idle_looks = 0 if any(process.is_busy for process in self.processes) else idle_looks + 1
+
     def from_now(self, frames):
         offset_ns = time.time_ns() - frames[0].stamp_ns
         return [replace(frame, stamp_ns=frame.stamp_ns + offset_ns) for frame in frames]

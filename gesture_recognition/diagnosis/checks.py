@@ -26,7 +26,8 @@ _SMALLEST_PALM_PIXELS = 14
 """The tracker needs about 18 to be reliable: 3 m at 640x480, and 4.5 m at 1280x720."""
 _RANGE = "3 m at 640x480, or 4.5 m with a resolution of 1280x720"
 _SLOWEST_HZ = 8
-_COLOUR_PROFILE = "the resolution to 640x480, and add light: many cameras slow down in the dark"
+_FASTER = "Set the resolution to 640x480, free some CPU, and add light: many cameras slow down in the dark."
+"""The rate is that of the frames that were dealt with, so the camera may not be at fault."""
 
 
 @dataclass
@@ -96,7 +97,7 @@ def examine_glimpses(glimpses: Collection[Glimpse], findings: Findings) -> None:
         return
     rate_hz = NS_PER_S / max(float(np.median(np.diff(stamps_ns))), 1)
     if rate_hz < _SLOWEST_HZ:
-        findings.problems.append(f"Frames come at {rate_hz:.1f} Hz, and gestures need 10. Set {_COLOUR_PROFILE}.")
+        findings.problems.append(f"Frames come at {rate_hz:.1f} Hz, and gestures need 10. {_FASTER}")
     else:
         findings.notes.append(f"Frames come at {rate_hz:.0f} Hz.")
     if hands:

@@ -37,7 +37,8 @@ _BACKLOG = 5
 _LOOK_S = 0.25
 _SETTLED_LOOK_S = 2.0
 """Reading the graph is slow, so it is seldom done while everything that is wanted arrives."""
-_SILENCE_S = 5.0
+_SILENT_LOOKS = 20
+"""Silence is counted in looks: while this process was held up, it could not have heard anything."""
 _TYPES = {
     COLOUR: (IMAGE, COMPRESSED_IMAGE),
     DEPTH: (IMAGE, COMPRESSED_IMAGE),
@@ -88,6 +89,7 @@ class Feed:
         self._links: dict[str, _Link] = {}
         self._subscriptions: list[Any] = []
         self._heard_s = time.monotonic()
+        self._silent_looks = 0
         self._found_s = 0.0
         self._tools: dict[str, Any] = {"matcher": best_matcher(), "convert": best_converter()}
         self.contents: dict[str, Content] = {}
@@ -157,7 +159,8 @@ class Feed:
         for link in links.values() if time.monotonic() - self._heard_s < 1 else ():
             if self._delivery.report(self.problems, link.topic, time.monotonic(), reliable=link.reliable):
                 break
-        if time.monotonic() - self._heard_s > _SILENCE_S:
+        self._silent_looks += 1
+        if self._silent_looks > _SILENT_LOOKS:
             where = links[lead].topic if links else f"{self._node.resolve_topic_name(lead)} or under {self._prefix}"
             self.problems.report("silence", f"Nothing arrives on {where}. `gesture doctor` says why.")
 
@@ -195,6 +198,7 @@ class Feed:
             self._delivery.received(name, stamp_ns(message))
         if role == next(iter(self._roles)):
             self._heard_s = time.monotonic()
+            self._silent_looks = 0
             if self._delivery.is_overdue(stamp_ns(message), self._heard_s):
                 return
         try:

@@ -1,8 +1,10 @@
 """Finding a camera over DDS, and surviving what it sends."""
 
 import array
+import itertools
 import os
 import shutil
+import signal
 import time
 from dataclasses import replace
 
@@ -26,7 +28,7 @@ def test_two_cameras_keep_to_their_namespaces_and_best_effort_is_matched(ros):
     left = ros.gestures("left/gesture")
     right = ros.gestures("right/gesture")
     frames = filmed("grab")
-    ros.play(frames, ros.connect(frames[0], lambda topic: f"left/{topic}", qos_profile_sensor_data))
+    ros.feed(frames, ros.connect(frames[0], lambda topic: f"left/{topic}", qos_profile_sensor_data))
     assert ([m.label for m in wait_for(lambda: left)], right) == (["grab"], [])
     assert "best-effort" in processes[0].output
 
@@ -109,7 +111,7 @@ def test_the_camera_can_misbehave_in_every_way_and_the_node_recovers(ros):
     assert heard == []
     publishers = ros.connect(still[0])
     for _ in range(2):
-        ros.play(filmed("grab"), publishers)
+        ros.feed(filmed("grab"), publishers)
     wait_for(lambda: len(heard) == 2)
     assert [(m.label, stamp_ns(m)) for m in heard] == [("grab", stamp_ns(heard[0]))] * 2
     for cause in ("cut short", "bayer_xyz", "holds no distances", "do not pair", "Stamps went back"):
@@ -132,22 +134,23 @@ def test_another_trackers_bad_hands_fire_nothing(ros):
     publishers = ros.connect(frames[0], lambda topic: topic.replace("hands", "other/skeletons"))
     for change in (spoil(np.nan), spoil(1 / 640), spoil(1e30), _only("hands", _set(width=0))):
         ros.play(ros.from_now(frames), publishers, speed=4, change=change)
-    ros.play(ros.from_now(frames), publishers, speed=2)
+    ros.feed(ros.from_now(frames), publishers)
     assert [m.label for m in wait_for(lambda: heard)] == ["swipe_right"]
     assert all(process.output.count(cause) == 1 for cause in ("NaN or far off", "not shares", "true size"))
 
 
 def test_doctor_finds_a_misnamed_topic_a_qos_mismatch_and_health(ros):
     def doctor():
-        process = ros.run(EXECUTABLES / "gesture", "doctor", "--seconds", "1", "--camera", ros.namespace)
+        process = ros.run(EXECUTABLES / "gesture", "doctor", "--seconds", "2", "--camera", ros.namespace)
         while process.popen.poll() is None:
-            ros.play(ros.from_now(still), publishers)
+            ros.feed([replace(still, stamp_ns=next(stamps_ns))], publishers)
             time.sleep(0.05)
         return process.popen.returncode, process.output
 
-    still = filmed("grab")[:10]
+    still = filmed("grab")[0]
+    stamps_ns = itertools.count(time.time_ns(), NS_PER_S // 20)
     wrong = ros.start("fusion", camera="kamera")
-    publishers = ros.connect(still[0], qos=qos_profile_sensor_data, wait=False)
+    publishers = ros.connect(still, qos=qos_profile_sensor_data, wait=False)
     ros.gestures()
     image = ros.node.create_subscription(
         publishers["camera/color/image_raw"].msg_type, "camera/color/image_raw", print, 1
@@ -162,8 +165,22 @@ def test_doctor_finds_a_misnamed_topic_a_qos_mismatch_and_health(ros):
     ros.start("fusion")
     for subscription in (image, typo):
         ros.node.destroy_subscription(subscription)
-    ros.connect(still[0])
+    ros.connect(still)
     assert doctor()[0] == 0
+
+
+def test_a_node_that_was_held_up_does_not_blame_the_camera_until_it_is_silent(ros):
+    process = ros.start("gesture_recognizer")
+    frames = performed("grab")[:10]
+    publishers = ros.connect(frames[0])
+    ros.feed(ros.from_now(frames), publishers)
+    process.popen.send_signal(signal.SIGSTOP)
+    time.sleep(5.5)
+    said = process.output
+    process.popen.send_signal(signal.SIGCONT)
+    ros.feed(ros.from_now(frames), publishers)
+    assert "Nothing arrives" not in process.output.removeprefix(said)
+    wait_for(lambda: "Nothing arrives" in process.output)
 
 
 def test_simulated_time_without_a_clock_and_depth_under_any_name_still_work(ros):
@@ -173,7 +190,7 @@ def test_simulated_time_without_a_clock_and_depth_under_any_name_still_work(ros)
     publishers = ros.connect(frames[0], lambda topic: topic.replace("aligned_depth_to_color", "stereo"))
     wait_for(lambda: ros.play(ros.from_now(frames[:3]), publishers) or "Taking depth" in process.output)
     time.sleep(1)
-    ros.play(frames, publishers)
+    ros.feed(frames, publishers)
     assert wait_for(lambda: heard)[0].position.z == pytest.approx(0.72, abs=0.05)
 
 
@@ -189,10 +206,9 @@ def test_lost_frames_are_named_with_their_cure_and_diagnostics_are_not_ok(ros):
         return None if "image" in topic and rng.random() < 0.55 else message
 
     def is_diagnosed():
-        ros.play(frames, publishers, restamp=True, change=lose)
+        ros.feed(ros.from_now(frames), publishers, change=lose)
         return any("lost on the way" in r.status[0].message and r.status[0].level == r.status[0].WARN for r in reports)
 
-    # While the machine is busy, the node rightly names that instead.
     wait_for(is_diagnosed)
     assert "config/fastdds.xml" in process.output
     assert "enable_sync" not in process.output

@@ -47,7 +47,7 @@ def test_pixels_over_dds_give_the_events_of_a_replay(ros, model, executables):
     publishers = ros.connect(frames[0], lambda topic: f"camera/{topic}")
     wait_for(lambda: all("Taking depth" in process.output for process in processes))
     time.sleep(0.5)
-    ros.play(frames, publishers)
+    ros.feed(frames, publishers)
     same_as_replay(heard, events_of(model, with_hands(frames)))
     assert labels(heard) == LABELS
     assert (heard[0].label, heard[0].header.frame_id) == (heard[0].SWIPE_RIGHT, frames[0].frame_id)
@@ -69,7 +69,7 @@ def test_real_clips_over_dds_give_the_events_of_their_bag(ros, model, data):
     ros.start("gesture_recognizer")
     heard = ros.gestures()
     events = events_of(model, frames)
-    ros.play(frames, ros.connect(frames[0]))
+    ros.feed(frames, ros.connect(frames[0]))
     same_as_replay(heard, events)
     assert len(events) >= 2
 
@@ -102,7 +102,7 @@ def test_settings_and_the_model_change_while_it_runs(ros, gesture):
     assert "no folder" in ros.set("gesture_recognizer", model=str(ros.folder / "taught")).reason
     for enabled in (False, True):
         ros.call("gesture_recognizer/enable", SetBool, data=enabled)
-        ros.play(frames, publishers, speed=2)
+        ros.feed(frames, publishers)
     assert labels(wait_for(lambda: heard)) == list(words[-1].gestures) == ["circle"]
 
 
@@ -139,7 +139,7 @@ def test_poses_pointing_and_the_debug_views_are_published(ros):
     reports = ros.listen("/diagnostics", "diagnostic_msgs/msg/DiagnosticArray")
     frames = [frame for index, frame in enumerate(held("one", "open", size=(160, 120), rate_hz=15)) if index != 5]
     publishers = ros.connect(frames[0])
-    ros.play(ros.from_now(frames), publishers)
+    ros.feed(ros.from_now(frames), publishers)
     changes = [(pose.label, pose.phase) for pose in poses if pose.phase != pose.HELD]
     assert changes == [("pointing", 0), ("pointing", 2), ("open_palm", 0)]
     assert rays[0].header.frame_id == frames[0].frame_id
@@ -160,7 +160,7 @@ def test_a_consumer_hears_that_a_posing_hand_has_moved(ros):
     still = held("one", seconds=3, size=(160, 120), rate_hz=15)
     shifts = np.interp(np.arange(len(still)), [15, 35], [0, 30])
     frames = [changed([f], lambda p, x=x: p + np.array([x, 0, 0]))[0] for f, x in zip(still, shifts, strict=True)]
-    ros.play(ros.from_now(frames), ros.connect(frames[0]))
+    ros.feed(ros.from_now(frames), ros.connect(frames[0]))
     assert [read_event(poses[index]).has_moved for index in (0, -1)] == [False, True]
 
 
@@ -185,7 +185,7 @@ def test_a_papers_network_learns_from_live_takes_and_puts_them_on_the_topic(ros,
     ros.start("fusion", model=ros.folder / "dgr")
     heard = ros.gestures()
     for label in names.values():
-        ros.play(filmed(label), ros.connect(filmed(label)[0]))
+        ros.feed(filmed(label), ros.connect(filmed(label)[0]))
     wait_for(lambda: len(heard) == 2)
     assert labels(heard) == list(names)
 
