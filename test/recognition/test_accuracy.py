@@ -21,7 +21,7 @@ def figures(model, data, name, every=1):
         ("Palm sweeps, person a", 1, 0.9, 0.08),
         ("Palm sweeps, person a, from pixels", 3, 0.83, 0.17),
         ("Finger paths, four swipes", 1, 0.75, 0.1),
-        ("SHREC'17 test streams", 4, 0.85, 0.12),
+        ("SHREC'17 test streams", 8, 0.9, 0.08),
     ],
 )
 def test_strangers_gestures_are_found(model, data, name, every, detection, false):
@@ -34,7 +34,7 @@ def test_strangers_gestures_are_found(model, data, name, every, detection, false
     ("name", "every", "most"),
     [
         ("Daily actions, even-numbered people", 1, 30),
-        ("American signs, even-numbered people", 2, 70),
+        ("American signs, even-numbered people", 4, 60),
         ("Circles", 1, 45),
     ],
 )
