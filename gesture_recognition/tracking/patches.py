@@ -8,6 +8,7 @@ import numpy as np
 from ..core.frames import Array
 from .picture import Picture
 from .regions import Region
+from .scene import largest_difference
 
 _SIDE = 96
 _STILL_SIDE = 32
@@ -32,7 +33,7 @@ class Patch:
         self._coarse = cv2.resize(self._grey, (_STILL_SIDE, _STILL_SIDE), interpolation=cv2.INTER_AREA)
 
     def looks_like(self, earlier: "Patch") -> bool:
-        return cv2.norm(self._coarse, earlier._coarse, cv2.NORM_INF) < _STILL_LEVELS
+        return largest_difference(self._coarse, earlier._coarse) < _STILL_LEVELS
 
     def carry(self, pixels: Array, earlier: "Patch", *, boldly: bool) -> Array | None:
         """The earlier patch's joints moved by optical flow; None if they moved too much to trust it."""

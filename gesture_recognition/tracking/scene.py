@@ -29,6 +29,11 @@ def _erase(image: Array, regions: list[Region], scale: float) -> None:
         cv2.circle(image, (x, y), int(region.side / scale / 2) + 1, (0,), cv2.FILLED)
 
 
+def largest_difference(first: Array, second: Array) -> float:
+    """Not by the `cv2.norm` that takes two images: Ctrl-C during that call crashes the process."""
+    return cv2.norm(cv2.absdiff(first, second), cv2.NORM_INF)
+
+
 class Scene:
     def __init__(self, colour: Array) -> None:
         height, width = colour.shape[:2]
@@ -45,13 +50,13 @@ class Scene:
 
     def is_repeat_of(self, earlier: "Scene") -> bool:
         """A live sensor's noise never gives the same picture twice."""
-        return cv2.norm(self._sampled_grey, earlier._sampled_grey, cv2.NORM_INF) == 0
+        return largest_difference(self._sampled_grey, earlier._sampled_grey) == 0
 
     @functools.cached_property
     def is_grey(self) -> bool:
         """As from an infrared or a monochrome camera."""
         few = self._rows[::16, ::32]
-        return bool(cv2.norm(few[..., 0], few[..., 2], cv2.NORM_INF) <= 2)
+        return largest_difference(few[..., 0], few[..., 2]) <= 2
 
     @functools.cached_property
     def skin(self) -> Array:
