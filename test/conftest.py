@@ -19,9 +19,6 @@ settings.load_profile("quick")
 # A shell has background jobs ignore Ctrl-C, and the programs that we start and stop would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
-# Beside other tests, PyTorch's threads only wait for each other.
-os.environ.setdefault("OMP_NUM_THREADS", "1")
-
 # Under launch_testing, one module that skips itself takes its whole folder along, so these are left out from here.
 _NEEDS = {
     "torch": ["training/test_networks.py", "training/test_augmentation.py", "training/test_muon.py"],

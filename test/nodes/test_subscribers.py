@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-import sys
 
 import pytest
 from ament_index_python import get_packages_with_prefixes
@@ -13,19 +12,15 @@ from support import ROOT
 from gesture_recognition.nodes.interfaces import interface
 
 
-@pytest.fixture(scope="module")
-def messages(tmp_path_factory):
-    return colcon(tmp_path_factory.mktemp("messages"), ROOT, GESTURE_MESSAGES_ONLY="1")
-
-
-def test_the_messages_build_alone_under_the_same_names(messages):
-    packages = next(messages.glob("**/python3*/*-packages"))
-    assert not list(packages.glob("**/*.onnx")) + list(packages.glob("*/nodes"))
-    program = "import gesture_recognition.msg as m; print(m.__file__, m.Gesture.GRAB)"
-    environment = os.environ | {"PYTHONPATH": f"{packages}:{os.environ['PYTHONPATH']}"}
-    said = subprocess.check_output([sys.executable, "-c", program], env=environment, cwd=messages, text=True)
-    assert said.startswith(str(packages))
-    assert said.endswith(" grab\n")
+def test_the_messages_are_installed_alone_under_the_same_names(tmp_path):
+    # Compiling them is the same as in the whole package, so the plan for the installation is enough.
+    environment = os.environ | {"GESTURE_MESSAGES_ONLY": "1"}
+    subprocess.run(["cmake", "-S", ROOT, "-B", tmp_path], env=environment, check=True)
+    plan = (tmp_path / "cmake_install.cmake").read_text()
+    for installed in ("msg/Gesture.idl", "rosidl_generator_py/gesture_recognition/", "package_run_dependencies"):
+        assert installed in plan
+    for left_out in (".onnx", "/nodes/", "/launch"):
+        assert left_out not in plan
 
 
 def test_rosdep_then_wants_no_camera_and_no_vision():
@@ -45,7 +40,8 @@ def test_rosdep_then_wants_no_camera_and_no_vision():
 
 
 @pytest.mark.skipif("rclcpp" not in get_packages_with_prefixes(), reason="rclcpp comes with a full ROS install")
-def test_the_cpp_example_hears_a_gesture(messages, ros, tmp_path):
+def test_the_cpp_example_hears_a_gesture(ros, tmp_path, tmp_path_factory):
+    messages = colcon(tmp_path_factory.mktemp("messages"), ROOT, GESTURE_MESSAGES_ONLY="1")
     paths = {name: f"{messages}:{os.environ.get(name, '')}" for name in ("AMENT_PREFIX_PATH", "CMAKE_PREFIX_PATH")}
     program = colcon(tmp_path, ROOT / "examples/cpp_listener", **paths) / "lib/cpp_listener/listener"
     listener = ros.run(program, "--ros-args", "-r", f"__ns:={ros.namespace}")

@@ -82,6 +82,8 @@ def test_a_slow_answer_does_not_undo_a_click(viewed, tab, tmp_path):
     route.fulfill(response=stale)
     wait_for(lambda: tab.wait_for_timeout(20) or held_back)
     assert not box.is_checked()
+    held_back.pop()[0].abort()
+    tab.unroute_all(behavior="ignoreErrors")
 
 
 def test_a_browser_sees_the_hand_and_changes_settings_that_a_file_then_keeps(viewed, tab, gesture, tmp_path):

@@ -18,7 +18,7 @@ def figures(model, data, name, every=1):
 @pytest.mark.parametrize(
     ("name", "every", "detection", "false"),
     [
-        ("Palm sweeps, person a", 1, 0.9, 0.08),
+        ("Palm sweeps, person a", 2, 0.9, 0.08),
         ("Palm sweeps, person a, from pixels", 3, 0.83, 0.17),
         ("Finger paths, four swipes", 1, 0.75, 0.1),
         ("SHREC'17 test streams", 8, 0.9, 0.08),

@@ -10,7 +10,7 @@ from gesture_recognition.preprocessing import skeleton
 from gesture_recognition.preprocessing.motion import RATE_HZ
 from gesture_recognition.simulation.hand import PITCH, Z, film, joints_of
 from gesture_recognition.simulation.motion import Motion, pose
-from gesture_recognition.training.streams import entrances, filming, strokes
+from gesture_recognition.training.streams import corpus, entrances, filming, strokes
 from gesture_recognition.training.streams.episodes import Mark
 from gesture_recognition.training.streams.variation import Piece
 
@@ -84,3 +84,14 @@ def test_a_swipe_down_is_due_only_once_the_hand_is_seen_at_its_end():
     assert later.times_s == pytest.approx((0, 1.2, 1.5, 1.3))
     seen[RATE_HZ:] = False
     assert list(filming.seen_to_stop([down, left], seen)) == [left]
+
+
+def test_flat_joints_take_their_depth_from_hands_of_the_same_outline_at_any_size():
+    def held_still(shape, pitch):
+        poses = np.tile(pose(shape, {Z: 0.7, PITCH: pitch}), (96, 1))
+        return Clip(np.arange(len(poses)) / RATE_HZ, film(joints_of(poses)))
+
+    solid = [held_still("open", 40), held_still("fist", 0)]
+    flat = [Clip(clip.time_s, clip.joints * (2, 2, 0)) for clip in solid]
+    for lifted, clip in zip(corpus.with_depth(flat, solid), solid, strict=True):
+        np.testing.assert_allclose(lifted.joints, 2 * clip.joints, atol=0.01)

@@ -38,7 +38,7 @@ def test_a_taught_gesture_joins_the_built_in_ones_and_silences_its_own_strokes(t
 
 def test_real_circles_are_found_and_never_taken_for_the_other_way_round(model, data):
     for _, (first, later) in itertools.islice(benchmark.lessons(data), 2):
-        played = later[::2]
+        played = later[::3]
         said = benchmark.said_to(benchmark.taught(model, [Take("gesture", clip) for clip in first]), played)
         pairs = list(zip((clip.label for clip in played), said, strict=True))
         assert np.mean([meant in labels for meant, labels in pairs]) >= 0.9

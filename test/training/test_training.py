@@ -25,6 +25,13 @@ def torch():
     return pytest.importorskip("torch", reason="training needs PyTorch")
 
 
+@pytest.fixture
+def left_flat(torch, monkeypatch):
+    """Giving depth to an hour of flat signs takes longer than the brief runs here. test_synthesis.py covers it."""
+    for module in ("likeness", "streams.corpus"):
+        monkeypatch.setattr(f"gesture_recognition.training.{module}.with_depth", lambda flat, _: flat)
+
+
 def as_person(label, person):
     """Each has a distance, a tilt and a pace of their own."""
     motion = choreograph([label])
@@ -133,7 +140,7 @@ def test_chalearn_is_cut_into_its_gestures_and_split_by_video(data):
 
 
 def test_the_default_recipe_trains_both_networks_without_its_fold_or_any_circle(
-    torch, data, gesture, tmp_path, monkeypatch
+    left_flat, data, gesture, tmp_path, monkeypatch
 ):
     from gesture_recognition.training.streams import corpus
 
@@ -166,7 +173,7 @@ def test_the_pose_recipe_adds_a_network_that_names_poses(torch, data, gesture, t
     ]
 
 
-def test_the_embedder_recipe_adds_a_network_that_can_be_taught(torch, data, gesture, tmp_path):
+def test_the_embedder_recipe_adds_a_network_that_can_be_taught(left_flat, data, gesture, tmp_path):
     brief = ("--set", "schedule.epochs=2", "--set", "options.steps_per_epoch=20")
     gesture("train", data, "--recipe", "embedder", *brief, "--output", tmp_path / "model")
     curves = read_model(str(tmp_path / "model")).contents["embedder_curves.csv"].decode().split()
