@@ -18,6 +18,11 @@ from gesture_recognition.evaluation.statistics import proportion_interval
 T = TypeVar("T")
 
 
+def _stat_fields(path: Path) -> list[str]:
+    """Those after the program's name, which may hold spaces. The first is the state."""
+    return path.read_text().rpartition(")")[2].split()
+
+
 class Process:
     def __init__(self, command, log, **options):
         self._log = log
@@ -30,7 +35,7 @@ class Process:
 
     @property
     def cpu_s(self):
-        fields = Path(f"/proc/{self.popen.pid}/stat").read_text().rpartition(")")[2].split()
+        fields = _stat_fields(Path(f"/proc/{self.popen.pid}/stat"))
         return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
     @property
@@ -42,7 +47,7 @@ class Process:
         """Whether any thread is at work, or waits for a core or the disk."""
         for thread in Path(f"/proc/{self.popen.pid}/task").glob("*/stat"):
             with suppress(OSError):  # It has just ended.
-                if thread.read_text().rpartition(")")[2].split()[0] in "RD":
+                if _stat_fields(thread)[0] in "RD":
                     return True
         return False
 

@@ -122,16 +122,15 @@ class Graph:
         """Each frame waits until the nodes are done with the one before, so that a slow machine skips none."""
         for frame in frames:
             self.play([frame], publishers, **options)
-            self._wait_until_idle()
+            wait_for(self._is_idle)
 
-    def _wait_until_idle(self):
+    def _is_idle(self):
         # One look could fall between two threads that hand a message on.
-        until_s = time.monotonic() + 30
-        idle_looks = 0
-        while idle_looks < 2:
-            assert time.monotonic() < until_s, "the nodes never came to rest"
+        for _ in range(2):
             time.sleep(0.004)
-            idle_looks = 0 if any(process.is_busy for process in self.processes) else idle_looks + 1
+            if any(process.is_busy for process in self.processes):
+                return False
+        return True
 
     def from_now(self, frames):
         offset_ns = time.time_ns() - frames[0].stamp_ns

@@ -1,5 +1,6 @@
 """OpenCV crashes the process if Ctrl-C is pending while it passes over an overload that does not fit the arguments."""
 
+import os
 import subprocess
 import sys
 
@@ -8,7 +9,6 @@ from support import filmed, write_bag
 INTERRUPTING = """
 import _thread, contextlib, functools, inspect, operator, sys
 import cv2
-from gesture_recognition.cli.main import main
 
 tried = set()
 
@@ -24,14 +24,39 @@ def call(function, *arguments, **options):
 
 for name, function in inspect.getmembers(cv2, inspect.isbuiltin):
     setattr(cv2, name, functools.partial(call, function))
-status = main(sys.argv[1:])
+exec(sys.argv[1])
 print(len(tried))
-sys.exit(status)
+"""
+
+RENDERING = """
+from gesture_recognition.cli.main import main
+assert main(["recognize", "bag", "--render", "out.mp4"]) == 0
+"""
+
+CODECS = """
+import numpy as np
+from support import compressed_image, png, raw_image
+from gesture_recognition.core.frames import Frame
+from gesture_recognition.page.drawing import picture
+from gesture_recognition.sources.images import decode_colour
+
+colour = np.zeros((48, 64, 3), np.uint8)
+picture(Frame(0, (64, 48), colour))
+decode_colour(compressed_image("png", png(colour)))
+decode_colour(raw_image(colour.astype(np.uint16), "bgr16"))
 """
 
 
+def calls_survived(program, folder):
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    command = [sys.executable, "-X", "faulthandler", "-c", INTERRUPTING, program]
+    return int(subprocess.check_output(command, cwd=folder, env=environment, text=True).split()[-1])
+
+
 def test_ctrl_c_inside_any_call_to_opencv_crashes_nothing(tmp_path):
-    arguments = ["recognize", write_bag(tmp_path / "bag", filmed("grab")), "--render", tmp_path / "out.mp4"]
-    command = [sys.executable, "-X", "faulthandler", "-c", INTERRUPTING, *arguments]
-    said = subprocess.check_output(command, cwd=tmp_path, text=True)
-    assert int(said.split()[-1]) > 20
+    write_bag(tmp_path / "bag", filmed("grab"))
+    assert calls_survived(RENDERING, tmp_path) > 20
+
+
+def test_nor_does_it_while_a_picture_is_encoded_or_decoded(tmp_path):
+    assert calls_survived(CODECS, tmp_path) > 5

@@ -6,6 +6,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from platformdirs import user_cache_path
+
+
+def cache_folder() -> Path:
+    """For what can be fetched or made again."""
+    return user_cache_path("gesture_recognition")
+
 
 @contextmanager
 def atomic(target: Path) -> Iterator[Path]:

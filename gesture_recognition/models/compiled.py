@@ -8,9 +8,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
-from ..core.files import atomic
+from ..core.files import atomic, cache_folder
 
 _MOST_FILES = 32
 """A model and the tracker need eight."""
@@ -18,7 +16,7 @@ _CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
 def _path(key: str) -> Path:
-    return user_cache_path("gesture_recognition") / "compiled" / f"{key}.blob"
+    return cache_folder() / "compiled" / f"{key}.blob"
 
 
 def recall(key: str) -> bytes | None:

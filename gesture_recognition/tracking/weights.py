@@ -9,10 +9,8 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
 from ..core.errors import ModelError
-from ..core.files import atomic
+from ..core.files import atomic, cache_folder
 
 FOLDER_VARIABLE = "GESTURE_NETWORKS"
 PALM = "palm_detection_full.tflite"
@@ -32,7 +30,7 @@ _DOWNLOAD_TIMEOUT_S = 900
 
 def networks_folder(named: str = "") -> Path:
     chosen = named or os.environ.get(FOLDER_VARIABLE)
-    return Path(chosen).expanduser() if chosen else user_cache_path("gesture_recognition")
+    return Path(chosen).expanduser() if chosen else cache_folder()
 
 
 def _check(content: bytes, name: str, origin: str, cure: str) -> None:
