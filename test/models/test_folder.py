@@ -11,6 +11,7 @@ from support import labels_of, performed, write_landmarks
 from gesture_recognition.core.errors import GestureError
 from gesture_recognition.models.folder import SHIPPED, read_model, write_model
 from gesture_recognition.models.model import load_model
+from gesture_recognition.simulation.camera import SyntheticCamera, choreograph
 
 NAMES = ["default", "gvar-fusion-14", "gvar-fusion-28", "benchmark-14", "benchmark-28"]
 
@@ -51,21 +52,24 @@ def test_the_shipped_weights_stay_under_25_mb():
     assert sum(path.stat().st_size for path in SHIPPED.glob("*/*")) < 25_000_000
 
 
-@pytest.mark.parametrize("name", NAMES)
 @pytest.mark.parametrize(("left_hand", "mirror_image_of"), [(False, "swipe_right"), (True, "swipe_left")])
-def test_a_swipe_to_the_persons_right_with_either_hand_is_swipe_right(name, left_hand, mirror_image_of):
-    from gesture_recognition.simulation.camera import SyntheticCamera, choreograph
-
+def test_a_swipe_to_the_persons_right_with_either_hand_is_swipe_right(left_hand, mirror_image_of):
     frames = list(SyntheticCamera(choreograph([mirror_image_of]), (320, 240), left_hand=left_hand).frames(hands=True))
     assert frames[-1].hands[0].pixels[0, 0] < frames[0].hands[0].pixels[0, 0], "an unmirrored camera sees it go left"
-    (label,) = labels_of(load_model(name), frames)
-    assert label.startswith("swipe_right")
+    for name in NAMES:
+        (label,) = labels_of(load_model(name), frames)
+        assert label.startswith("swipe_right"), name
 
 
-# gvar-fusion-28 is slow, and runs no code that these three do not.
+# The models of 28 classes run no code that those of 14 do not.
 @pytest.mark.parametrize(
     ("name", "least"),
-    [("gvar-fusion-14", 0.923), ("benchmark-14", 0.965), ("benchmark-28", 0.945)],
+    [
+        ("gvar-fusion-14", 0.923),
+        ("benchmark-14", 0.965),
+        pytest.param("gvar-fusion-28", 0.89, marks=pytest.mark.slow),
+        pytest.param("benchmark-28", 0.945, marks=pytest.mark.slow),
+    ],
 )
 def test_the_shipped_models_keep_their_accuracy(gesture, data, name, least):
     (figures,) = gesture.json("evaluate", data / "shrec17", "--model", name)

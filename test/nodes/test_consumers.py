@@ -82,7 +82,7 @@ rclpy.spin(node)
 """
 
 
-@pytest.mark.parametrize("attempt", range(5))
+@pytest.mark.parametrize("attempt", [0, 1, 2, *(pytest.param(n, marks=pytest.mark.slow) for n in (3, 4))])
 def test_a_base_that_is_stalled_as_the_commander_exits_still_gets_the_zero(ros, attempt):
     """The zero races the news that its publisher has gone, so one attempt proves little."""
     commander = ros.start("robot_commander", config=ALWAYS | {"teleop": {"poses": {"pointing": {"forward_m_s": 0.1}}}})

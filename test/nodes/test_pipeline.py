@@ -164,6 +164,7 @@ def test_a_consumer_hears_that_a_posing_hand_has_moved(ros):
     assert [read_event(poses[index]).has_moved for index in (0, -1)] == [False, True]
 
 
+@pytest.mark.slow
 def test_a_papers_network_learns_from_live_takes_and_puts_them_on_the_topic(ros, gesture):
     pytest.importorskip("torch", reason="training needs PyTorch")
     names = {"lift": "swipe_up", "slide": "swipe_right"}

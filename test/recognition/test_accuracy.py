@@ -33,7 +33,9 @@ def test_strangers_gestures_are_found(model, data, name, every, detection, false
 @pytest.mark.parametrize(
     ("name", "every", "most"),
     [
-        ("Daily actions, even-numbered people", 1, 30),
+        ("Daily actions, even-numbered people", 2, 32),
+        pytest.param("Daily actions, even-numbered people", 1, 30, marks=pytest.mark.slow),
+        pytest.param("American signs, even-numbered people", 1, 55, marks=pytest.mark.slow),
         ("American signs, even-numbered people", 4, 60),
         ("Circles", 1, 45),
     ],

@@ -36,6 +36,7 @@ def test_a_taught_gesture_joins_the_built_in_ones_and_silences_its_own_strokes(t
         assert labels_of(taught, performed(label)) == [label]
 
 
+@pytest.mark.slow
 def test_real_circles_are_found_and_never_taken_for_the_other_way_round(model, data):
     for _, (first, later) in itertools.islice(benchmark.lessons(data), 2):
         played = later[::3]

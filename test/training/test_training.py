@@ -73,6 +73,7 @@ def test_dhg_is_read_between_its_effective_frames(dhg):
     assert 0 < clip.images[HAND_CROP].max() < 1000
 
 
+@pytest.mark.slow
 def test_leaving_one_person_out_gives_table_three(torch, dhg, gesture, tmp_path):
     output = gesture("train", dhg, "--output", tmp_path, "--leave-one-out", *TINY, *EPOCHS)
     table = json.loads(next(line for line in output.splitlines() if line.startswith("{")))
@@ -133,6 +134,7 @@ def test_the_published_shrec_layout_agrees_with_the_ready_made_crops(data):
     assert np.median(np.abs(ours - theirs)[ours > 0]) <= 2
 
 
+@pytest.mark.slow
 def test_chalearn_is_cut_into_its_gestures_and_split_by_video(data):
     clips = chalearn.open_chalearn(data / "chalearn", Preprocessing())
     assert len(clips.train()) + len(clips.test()) == 98, "one video of two gestures shows no rest between them"
@@ -164,6 +166,7 @@ def test_the_default_recipe_trains_both_networks_without_its_fold_or_any_circle(
     gesture("recognize", data / "mediapipe/idle/talking_01.npz", "--model", tmp_path / "model")
 
 
+@pytest.mark.slow
 def test_the_pose_recipe_adds_a_network_that_names_poses(torch, data, gesture, tmp_path):
     gesture("train", data, "--recipe", "poses", "--set", "schedule.epochs=2", "--output", tmp_path / "model")
     assert read_model(str(tmp_path / "model")).contents["poses.onnx"] != read_model("default").contents["poses.onnx"]
@@ -173,6 +176,7 @@ def test_the_pose_recipe_adds_a_network_that_names_poses(torch, data, gesture, t
     ]
 
 
+@pytest.mark.slow
 def test_the_embedder_recipe_adds_a_network_that_can_be_taught(left_flat, data, gesture, tmp_path):
     brief = ("--set", "schedule.epochs=2", "--set", "options.steps_per_epoch=20")
     gesture("train", data, "--recipe", "embedder", *brief, "--output", tmp_path / "model")
